@@ -1,0 +1,45 @@
+//===- Backend.h - What the interpreter needs of a device -----------------===//
+
+#ifndef ARGAND_RUNTIME_BACKEND_H
+#define ARGAND_RUNTIME_BACKEND_H
+
+#include "argand/Runtime/Error.h"
+#include "argand/Runtime/Plan.h"
+
+#include <memory>
+#include <span>
+#include <string>
+
+namespace argand::runtime {
+
+/// Identifies an entry point to the backend that found it.
+using EntryHandle = void *;
+
+/// One launch, with every size evaluated.
+struct Dispatch {
+  EntryHandle entry = nullptr;
+  std::span<const int64_t> parameters = {};
+  /// As in `Variant`, and never 0.
+  int64_t work = 1;
+  /// As in `Launch`.
+  int64_t cost = 0;
+  /// How many CPU threads the caller allows.
+  unsigned threads = 1;
+};
+
+/// The code of a plan, loaded on its device until this is destroyed. Many
+/// threads may use it at once.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  virtual Expected<EntryHandle> findEntry(const std::string &name) const = 0;
+  [[nodiscard]] virtual MaybeError launch(const Dispatch &dispatch) const = 0;
+};
+
+/// Loads code on the device that it was compiled for.
+Expected<std::unique_ptr<Backend>> loadBackend(const Code &code);
+
+} // namespace argand::runtime
+
+#endif // ARGAND_RUNTIME_BACKEND_H

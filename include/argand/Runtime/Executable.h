@@ -1,0 +1,85 @@
+//===- Executable.h - A plan that is ready to be called -------------------===//
+//
+// A call has two phases. The first checks the arguments and every size that
+// follows from them, and has no effects. Only then does the second allocate
+// and launch.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ARGAND_RUNTIME_EXECUTABLE_H
+#define ARGAND_RUNTIME_EXECUTABLE_H
+
+#include "argand/Runtime/Backend.h"
+#include "argand/Runtime/Error.h"
+#include "argand/Runtime/Plan.h"
+#include "argand/Runtime/TensorView.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace argand::runtime {
+
+/// Supplies the results and intermediates of one call.
+class Allocator {
+public:
+  virtual ~Allocator() = default;
+
+  /// The address of a new contiguous tensor, or nothing on failure. The address
+  /// of an empty tensor may be null.
+  virtual std::optional<void *> allocate(BufferId buffer, DType dtype,
+                                         std::span<const int64_t> shape) = 0;
+
+  /// Called once for each allocated buffer, except for the results of a call
+  /// that succeeds.
+  virtual void release(BufferId buffer) = 0;
+};
+
+/// Brackets each launch that has work to do, on the calling thread.
+class LaunchListener {
+public:
+  virtual ~LaunchListener() = default;
+
+  virtual void beforeLaunch(const Launch &launch, const Variant &variant) = 0;
+  virtual void afterLaunch() = 0;
+};
+
+struct RunOptions {
+  /// How many CPU threads a kernel may use.
+  unsigned threads = 1;
+  /// A variant of this name is preferred wherever it fits the call.
+  std::string_view variant = {};
+  LaunchListener *listener = nullptr;
+};
+
+/// A plan with its kernels loaded. Many threads may run it at once.
+class Executable {
+public:
+  static Expected<Executable> load(Plan plan);
+  /// Uses a backend that already holds the plan's code.
+  static Expected<Executable> load(Plan plan, std::unique_ptr<Backend> backend);
+
+  const Plan &getPlan() const { return plan; }
+
+  /// On success, the allocator is left holding the buffers in `Plan::results`.
+  [[nodiscard]] MaybeError run(std::span<const TensorView> inputs,
+                               Allocator &allocator,
+                               const RunOptions &options = {}) const;
+
+private:
+  class Call;
+
+  Executable(Plan plan, std::unique_ptr<Backend> backend)
+      : plan(std::move(plan)), backend(std::move(backend)) {}
+
+  Plan plan;
+  std::unique_ptr<Backend> backend;
+  /// For each launch in the plan, the entry point of each variant.
+  std::vector<std::vector<EntryHandle>> entries;
+};
+
+} // namespace argand::runtime
+
+#endif // ARGAND_RUNTIME_EXECUTABLE_H

@@ -1,0 +1,23 @@
+# A plain library rather than an LLVM one: a compiled program runs without LLVM.
+add_library(ArgandRuntime STATIC
+  Backend.cpp
+  Checks.cpp
+  CPU/CPUBackend.cpp
+  CPU/Features.cpp
+  CPU/SharedObject.cpp
+  CPU/Threads.cpp
+  DType.cpp
+  Executable.cpp
+  SizeValues.cpp
+  TensorView.cpp
+  )
+set_target_properties(ArgandRuntime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(ArgandRuntime PUBLIC cxx_std_20)
+target_compile_options(ArgandRuntime PRIVATE -fno-exceptions)
+target_include_directories(ArgandRuntime
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
+  )
+
+# PyTorch's libgomp has this name too, so a process loads only one of the two.
+target_link_libraries(ArgandRuntime PRIVATE -l:libgomp.so.1 ${CMAKE_DL_LIBS})

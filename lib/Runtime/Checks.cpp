@@ -1,0 +1,226 @@
+//===- Checks.cpp - Deciding whether a plan accepts a call ----------------===//
+
+#include "Checks.h"
+
+#include "Message.h"
+
+#include <algorithm>
+
+using namespace argand;
+using namespace argand::runtime;
+
+using Kind = Error::Kind;
+
+/// Checks what must hold before any size can be read.
+static MaybeError checkSignature(const Plan &plan,
+                                 std::span<const TensorView> inputs) {
+  if (inputs.size() != plan.inputCount)
+    return makeError(Kind::Argument, "the program takes ", plan.inputCount,
+                     plan.inputCount == 1 ? " tensor" : " tensors",
+                     ", but the call has ", inputs.size());
+
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const TensorView &input = inputs[i];
+    const Buffer &buffer = plan.buffers[i];
+    if (input.dtype != buffer.dtype)
+      return makeError(Kind::Argument, "argument '", buffer.name,
+                       "' has dtype ", getName(input.dtype),
+                       ", but the program was compiled for ",
+                       getName(buffer.dtype));
+    if (input.shape.size() != buffer.shape.size())
+      return makeError(Kind::Shape, "argument '", buffer.name, "' has rank ",
+                       input.shape.size(),
+                       ", but the program was compiled for rank ",
+                       buffer.shape.size());
+    if (!input.data && !input.isEmpty())
+      return makeError(Kind::Argument, "argument '", buffer.name,
+                       "' has no data in memory");
+  }
+  return std::nullopt;
+}
+
+namespace {
+/// Checks the sizes of a call, and explains a failure by its arguments.
+class SizeChecker {
+public:
+  SizeChecker(const Plan &plan, std::span<const TensorView> inputs,
+              const SizeValues &sizes)
+      : plan(plan), inputs(inputs), sizes(sizes) {}
+
+  MaybeError checkAll() const;
+
+private:
+  MaybeError check(const Symbol &symbol) const;
+  MaybeError checkAxis(BufferId input, size_t axis) const;
+  MaybeError check(const Constraint &constraint) const;
+  MaybeError check(const Allocate &step) const;
+  MaybeError check(const Launch &step) const;
+  MaybeError check(const Release &) const { return std::nullopt; }
+
+  /// As in `argument 'k' has size 7 on axis 1`.
+  std::string describeAxis(BufferId input, size_t axis) const;
+  /// As in `'q' set S = 8 on axis 1`.
+  std::string describeOrigin(const Symbol &symbol) const;
+  /// As in `, where 'q' set B = 2 on axis 0 and 'q' set S = 8 on axis 1`.
+  std::string describeOrigins(std::span<const uint32_t> symbols) const;
+  /// As in `shape [B, 2*S], where 'q' set ...`.
+  std::string describeShape(const Buffer &buffer) const;
+
+  const Plan &plan;
+  std::span<const TensorView> inputs;
+  const SizeValues &sizes;
+};
+} // namespace
+
+MaybeError SizeChecker::checkAll() const {
+  // Symbols come first, since every other message cites their values.
+  for (const Symbol &symbol : plan.symbols)
+    if (MaybeError error = check(symbol))
+      return error;
+  for (BufferId input = 0; input < plan.inputCount; ++input)
+    for (size_t axis = 0; axis < inputs[input].shape.size(); ++axis)
+      if (MaybeError error = checkAxis(input, axis))
+        return error;
+  for (const Constraint &constraint : plan.constraints)
+    if (MaybeError error = check(constraint))
+      return error;
+  for (const Step &step : plan.steps)
+    if (MaybeError error =
+            std::visit([&](const auto &action) { return check(action); }, step))
+      return error;
+  return std::nullopt;
+}
+
+MaybeError SizeChecker::check(const Symbol &symbol) const {
+  const Formula &formula = plan.buffers[symbol.input].shape[symbol.axis];
+  if (sizes.lookup(symbol.value) >= 0 &&
+      sizes.lookup(formula.value) == inputs[symbol.input].shape[symbol.axis])
+    return std::nullopt;
+  return makeError(Kind::Shape, describeAxis(symbol.input, symbol.axis),
+                   ", but it must be ", formula.text, " for an integer ",
+                   symbol.name, " >= 0");
+}
+
+MaybeError SizeChecker::checkAxis(BufferId input, size_t axis) const {
+  const Formula &formula = plan.buffers[input].shape[axis];
+  std::optional<int64_t> expected = sizes.lookup(formula.value);
+  if (expected == inputs[input].shape[axis])
+    return std::nullopt;
+
+  std::string subject = describeAxis(input, axis);
+  if (formula.symbols.empty())
+    return makeError(Kind::Shape, subject,
+                     ", but the program was compiled for size ", formula.text);
+  const Symbol &symbol = plan.symbols[formula.symbols.front()];
+  if (formula.text == symbol.name)
+    return makeError(Kind::Shape, subject, ", but ", describeOrigin(symbol));
+  return makeError(Kind::Shape, subject, ", but it must be ", formula.text,
+                   expected ? concat(" = ", *expected) : "",
+                   describeOrigins(formula.symbols));
+}
+
+MaybeError SizeChecker::check(const Constraint &constraint) const {
+  const Formula &rule = constraint.rule;
+  if (sizes.holds(rule.value))
+    return std::nullopt;
+
+  std::string message = concat("the program requires ", rule.text);
+  if (!sizes.lookup(rule.value))
+    message += ", which overflows or divides by zero";
+  if (!rule.symbols.empty()) {
+    // As for a repeated symbol, the later axis is the one said to be wrong.
+    const Symbol &last = plan.symbols[rule.symbols.back()];
+    auto others = std::span(rule.symbols).first(rule.symbols.size() - 1);
+    message =
+        concat(describeAxis(last.input, last.axis), ", so ", last.name, " = ",
+               sizes[last.value], ", but ", message, describeOrigins(others));
+  }
+  if (!constraint.source.empty())
+    message += concat(" (", constraint.source, ")");
+  return Error{Kind::Shape, std::move(message)};
+}
+
+MaybeError SizeChecker::check(const Allocate &step) const {
+  const Buffer &buffer = plan.buffers[step.buffer];
+  auto bytes = static_cast<int64_t>(getByteSize(buffer.dtype));
+  bool overflows = false;
+  for (const Formula &formula : buffer.shape) {
+    std::optional<int64_t> size = sizes.lookup(formula.value);
+    if (!size || *size < 0)
+      return makeError(Kind::Shape, "the size ", formula.text,
+                       size ? " is negative" : " overflows or divides by zero",
+                       describeOrigins(formula.symbols));
+    overflows |= __builtin_mul_overflow(bytes, *size, &bytes);
+    // A tensor with no elements is small, whatever its other sizes.
+    overflows &= *size != 0;
+  }
+  if (overflows)
+    return makeError(Kind::Shape, "no memory can hold a ",
+                     getName(buffer.dtype), " tensor of ",
+                     describeShape(buffer));
+  return std::nullopt;
+}
+
+MaybeError SizeChecker::check(const Launch &step) const {
+  auto hasValue = [&](const Parameter &parameter) {
+    return parameter.kind != Parameter::Kind::Size ||
+           sizes.lookup(parameter.index).has_value();
+  };
+  // The choice of variant waits for addresses, so check every candidate.
+  for (const Variant &variant : step.variants) {
+    std::optional<int64_t> work = sizes.lookup(variant.work);
+    if (work == 0 || !meetsConditions(variant, sizes))
+      continue;
+    if (!work || *work < 0 ||
+        !std::ranges::all_of(variant.parameters, hasValue))
+      return makeError(Kind::Shape, "a size in kernel '", step.kernel,
+                       "' overflows or divides by zero");
+  }
+  return std::nullopt;
+}
+
+std::string SizeChecker::describeAxis(BufferId input, size_t axis) const {
+  return concat("argument '", plan.buffers[input].name, "' has size ",
+                inputs[input].shape[axis], " on axis ", axis);
+}
+
+std::string SizeChecker::describeOrigin(const Symbol &symbol) const {
+  return concat("'", plan.buffers[symbol.input].name, "' set ", symbol.name,
+                " = ", sizes[symbol.value], " on axis ", symbol.axis);
+}
+
+std::string
+SizeChecker::describeOrigins(std::span<const uint32_t> symbols) const {
+  std::string text;
+  for (uint32_t symbol : symbols)
+    text += concat(text.empty() ? ", where " : " and ",
+                   describeOrigin(plan.symbols[symbol]));
+  return text;
+}
+
+std::string SizeChecker::describeShape(const Buffer &buffer) const {
+  std::string axes;
+  std::vector<uint32_t> symbols;
+  for (const Formula &formula : buffer.shape) {
+    axes += concat(axes.empty() ? "" : ", ", formula.text);
+    for (uint32_t symbol : formula.symbols)
+      if (std::ranges::find(symbols, symbol) == symbols.end())
+        symbols.push_back(symbol);
+  }
+  return concat("shape [", axes, "]", describeOrigins(symbols));
+}
+
+Expected<SizeValues> runtime::checkCall(const Plan &plan,
+                                        std::span<const TensorView> inputs) {
+  if (MaybeError error = checkSignature(plan, inputs))
+    return std::move(*error);
+  SizeValues sizes(plan.sizes, inputs);
+  if (MaybeError error = SizeChecker(plan, inputs, sizes).checkAll())
+    return std::move(*error);
+  return sizes;
+}
+
+bool runtime::meetsConditions(const Variant &variant, const SizeValues &sizes) {
+  return std::ranges::all_of(variant.conditions,
+                             [&](SizeId id) { return sizes.holds(id); });
+}

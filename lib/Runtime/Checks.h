@@ -1,0 +1,26 @@
+//===- Checks.h - Deciding whether a plan accepts a call ------------------===//
+
+#ifndef ARGAND_LIB_RUNTIME_CHECKS_H
+#define ARGAND_LIB_RUNTIME_CHECKS_H
+
+#include "argand/Runtime/Error.h"
+#include "argand/Runtime/Plan.h"
+#include "argand/Runtime/SizeValues.h"
+#include "argand/Runtime/TensorView.h"
+
+#include <span>
+
+namespace argand::runtime {
+
+/// Returns the sizes of a call, or the first rule that it breaks. On success,
+/// every size that the plan's steps can need has a value, and every buffer's
+/// size in bytes fits in `int64_t`.
+Expected<SizeValues> checkCall(const Plan &plan,
+                               std::span<const TensorView> inputs);
+
+/// Whether the sizes of a call meet the conditions of a variant.
+bool meetsConditions(const Variant &variant, const SizeValues &sizes);
+
+} // namespace argand::runtime
+
+#endif // ARGAND_LIB_RUNTIME_CHECKS_H

@@ -1,0 +1,223 @@
+//===- Executable.cpp - The interpreter of plans --------------------------===//
+
+#include "argand/Runtime/Executable.h"
+
+#include "Checks.h"
+#include "Message.h"
+
+#include <algorithm>
+#include <limits>
+
+using namespace argand::runtime;
+
+/// Stands in for an empty tensor, since a kernel may read element 0 in lanes
+/// that it discards.
+alignas(64) static constexpr std::byte emptyBlock[256] = {};
+
+static int64_t getAddress(const TensorView &tensor) {
+  return reinterpret_cast<intptr_t>(tensor.isEmpty() ? emptyBlock
+                                                     : tensor.data);
+}
+
+static bool obeys(const TensorView &tensor, const LayoutRule &rule) {
+  return getAddress(tensor) % rule.alignment == 0 &&
+         (rule.allowsSigns || tensor.getSigns() == 0) &&
+         tensor.isDenseFrom(rule.denseFrom);
+}
+
+/// Performs the steps of one call that has passed its checks. When destroyed,
+/// it releases whatever it has not handed over as a result.
+class Executable::Call {
+public:
+  Call(const Executable &executable, std::span<const TensorView> inputs,
+       const SizeValues &sizes, Allocator &allocator,
+       const RunOptions &options);
+  Call(const Call &) = delete;
+  Call &operator=(const Call &) = delete;
+  ~Call();
+
+  MaybeError run();
+
+private:
+  struct Slot {
+    TensorView tensor;
+    bool owned = false;
+  };
+
+  MaybeError perform(const Allocate &step);
+  MaybeError perform(const Launch &step);
+  MaybeError perform(const Release &step);
+
+  bool fits(const Variant &variant) const;
+  const Variant *chooseVariant(const Launch &launch) const;
+  int64_t evaluate(const Parameter &parameter) const;
+
+  const Executable &executable;
+  const Plan &plan;
+  const SizeValues &sizes;
+  Allocator &allocator;
+  const RunOptions &options;
+
+  /// One for each buffer of the plan.
+  std::vector<Slot> slots;
+  /// The shapes of allocated buffers, end to end. Slots point into it, so it
+  /// never outgrows its first capacity.
+  std::vector<int64_t> shapes;
+  std::vector<int64_t> parameters;
+  size_t launchCount = 0;
+};
+
+Executable::Call::Call(const Executable &executable,
+                       std::span<const TensorView> inputs,
+                       const SizeValues &sizes, Allocator &allocator,
+                       const RunOptions &options)
+    : executable(executable), plan(executable.plan), sizes(sizes),
+      allocator(allocator), options(options), slots(plan.buffers.size()) {
+  for (size_t i = 0; i < inputs.size(); ++i)
+    slots[i].tensor = inputs[i];
+  size_t axes = 0;
+  for (const Buffer &buffer : std::span(plan.buffers).subspan(inputs.size()))
+    axes += buffer.shape.size();
+  shapes.reserve(axes);
+}
+
+Executable::Call::~Call() {
+  for (BufferId buffer = plan.inputCount; buffer < slots.size(); ++buffer)
+    if (slots[buffer].owned)
+      allocator.release(buffer);
+}
+
+MaybeError Executable::Call::run() {
+  for (const Step &step : plan.steps)
+    if (MaybeError error = std::visit(
+            [&](const auto &action) { return perform(action); }, step))
+      return error;
+  for (BufferId result : plan.results)
+    slots[result].owned = false;
+  return std::nullopt;
+}
+
+MaybeError Executable::Call::perform(const Allocate &step) {
+  const Buffer &buffer = plan.buffers[step.buffer];
+  for (const Formula &formula : buffer.shape)
+    shapes.push_back(sizes[formula.value]);
+  std::span<const int64_t> shape = std::span(shapes).last(buffer.shape.size());
+
+  std::optional<void *> data =
+      allocator.allocate(step.buffer, buffer.dtype, shape);
+  Slot &slot = slots[step.buffer];
+  slot.tensor = {data.value_or(nullptr), buffer.dtype, shape};
+  slot.owned = data.has_value();
+  if (slot.owned && (slot.tensor.data || slot.tensor.isEmpty()))
+    return std::nullopt;
+
+  std::string axes;
+  for (int64_t size : shape)
+    axes += concat(axes.empty() ? "" : ", ", size);
+  return makeError(Error::Kind::System, "cannot allocate a ",
+                   getName(buffer.dtype), " tensor of shape [", axes, "]");
+}
+
+MaybeError Executable::Call::perform(const Launch &step) {
+  const std::vector<EntryHandle> &entries = executable.entries[launchCount++];
+  const Variant *variant = chooseVariant(step);
+  if (!variant)
+    return makeError(Error::Kind::Program, "no variant of kernel '",
+                     step.kernel, "' fits the call");
+  int64_t work = sizes[variant->work];
+  if (work == 0)
+    return std::nullopt;
+
+  parameters.resize(variant->parameters.size());
+  std::ranges::transform(
+      variant->parameters, parameters.begin(),
+      [&](const Parameter &parameter) { return evaluate(parameter); });
+  // The cost is only a hint, so one that overflows is no error.
+  int64_t cost =
+      sizes.lookup(step.cost).value_or(std::numeric_limits<int64_t>::max());
+
+  if (options.listener)
+    options.listener->beforeLaunch(step, *variant);
+  MaybeError error = executable.backend->launch(
+      {.entry = entries[variant - step.variants.data()],
+       .parameters = parameters,
+       .work = work,
+       .cost = cost,
+       .threads = options.threads});
+  if (options.listener)
+    options.listener->afterLaunch();
+  return error;
+}
+
+MaybeError Executable::Call::perform(const Release &step) {
+  allocator.release(step.buffer);
+  slots[step.buffer] = {};
+  return std::nullopt;
+}
+
+bool Executable::Call::fits(const Variant &variant) const {
+  return meetsConditions(variant, sizes) &&
+         std::ranges::all_of(variant.layouts, [&](const LayoutRule &rule) {
+           return obeys(slots[rule.buffer].tensor, rule);
+         });
+}
+
+const Variant *Executable::Call::chooseVariant(const Launch &launch) const {
+  if (!options.variant.empty())
+    for (const Variant &variant : launch.variants)
+      if (variant.name == options.variant && fits(variant))
+        return &variant;
+  for (const Variant &variant : launch.variants)
+    if (fits(variant))
+      return &variant;
+  return nullptr;
+}
+
+int64_t Executable::Call::evaluate(const Parameter &parameter) const {
+  switch (parameter.kind) {
+  case Parameter::Kind::Address:
+    return getAddress(slots[parameter.index].tensor);
+  case Parameter::Kind::Size:
+    return sizes[parameter.index];
+  case Parameter::Kind::Stride:
+    return slots[parameter.index].tensor.getScalarStride(parameter.axis);
+  case Parameter::Kind::Signs:
+    return slots[parameter.index].tensor.getSigns();
+  }
+  __builtin_unreachable();
+}
+
+Expected<Executable> Executable::load(Plan plan) {
+  Expected<std::unique_ptr<Backend>> backend = loadBackend(plan.code);
+  if (!backend)
+    return backend.takeError();
+  return load(std::move(plan), std::move(*backend));
+}
+
+Expected<Executable> Executable::load(Plan plan,
+                                      std::unique_ptr<Backend> backend) {
+  Executable executable(std::move(plan), std::move(backend));
+  for (const Step &step : executable.plan.steps) {
+    const auto *launch = std::get_if<Launch>(&step);
+    if (!launch)
+      continue;
+    std::vector<EntryHandle> &entries = executable.entries.emplace_back();
+    for (const Variant &variant : launch->variants) {
+      Expected<EntryHandle> entry =
+          executable.backend->findEntry(variant.entry);
+      if (!entry)
+        return entry.takeError();
+      entries.push_back(*entry);
+    }
+  }
+  return executable;
+}
+
+MaybeError Executable::run(std::span<const TensorView> inputs,
+                           Allocator &allocator,
+                           const RunOptions &options) const {
+  Expected<SizeValues> sizes = checkCall(plan, inputs);
+  if (!sizes)
+    return sizes.takeError();
+  return Call(*this, inputs, *sizes, allocator, options).run();
+}

@@ -1,0 +1,37 @@
+//===- Message.h - Putting error messages together ------------------------===//
+
+#ifndef ARGAND_LIB_RUNTIME_MESSAGE_H
+#define ARGAND_LIB_RUNTIME_MESSAGE_H
+
+#include "argand/Runtime/Error.h"
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+namespace argand::runtime {
+
+inline void appendTo(std::string &text, std::string_view piece) {
+  text += piece;
+}
+
+void appendTo(std::string &text, std::integral auto piece) {
+  text += std::to_string(piece);
+}
+
+/// Joins strings and integers.
+template <typename... Pieces>
+std::string concat(const Pieces &...pieces) {
+  std::string text;
+  (appendTo(text, pieces), ...);
+  return text;
+}
+
+template <typename... Pieces>
+[[gnu::cold]] Error makeError(Error::Kind kind, const Pieces &...pieces) {
+  return {kind, concat(pieces...)};
+}
+
+} // namespace argand::runtime
+
+#endif // ARGAND_LIB_RUNTIME_MESSAGE_H
