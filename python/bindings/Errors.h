@@ -1,0 +1,16 @@
+//===- Errors.h - Raising the classes of argand.errors --------------------===//
+
+#ifndef ARGAND_PYTHON_BINDINGS_ERRORS_H
+#define ARGAND_PYTHON_BINDINGS_ERRORS_H
+
+#include <string>
+
+namespace argand::python {
+
+/// Raises the class of `argand.errors` called `errorClass`, such as
+/// "ShapeError", by throwing. The caller must hold the GIL.
+[[noreturn]] void raise(const char *errorClass, const std::string &message);
+
+} // namespace argand::python
+
+#endif // ARGAND_PYTHON_BINDINGS_ERRORS_H

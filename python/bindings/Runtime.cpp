@@ -1,0 +1,260 @@
+//===- Runtime.cpp - Python's view of the runtime -------------------------===//
+//
+// Tensors are read through PyTorch's Python interface, so that one build works
+// with every version of it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Runtime.h"
+
+#include "Errors.h"
+#include "argand/Runtime/Executable.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <exception>
+
+namespace nb = nanobind;
+using namespace nb::literals;
+using namespace argand;
+using namespace argand::runtime;
+
+[[noreturn]] static void raiseError(const Error &error) {
+  switch (error.kind) {
+  case Error::Kind::Shape:
+    python::raise("ShapeError", error.message);
+  case Error::Kind::Unsupported:
+    python::raise("UnsupportedError", error.message);
+  default:
+    python::raise("Error", error.message);
+  }
+}
+
+static nb::object intern(std::string_view text) {
+  return nb::module_::import_("sys").attr("intern")(text);
+}
+
+static std::vector<int64_t> readIntegers(nb::handle object) {
+  // `torch.Size` is a subclass of tuple, which a conversion would copy.
+  auto tuple = nb::cast<nb::tuple>(object);
+  std::vector<int64_t> values;
+  values.reserve(tuple.size());
+  for (nb::handle item : tuple)
+    values.push_back(nb::cast<int64_t>(item));
+  return values;
+}
+
+namespace {
+/// The objects that calls use to talk to PyTorch, looked up ahead of time.
+struct Torch {
+  struct DTypeRow {
+    nb::object name;
+    nb::object dtype;
+  };
+
+  Torch() {
+    nb::module_ torch = nb::module_::import_("torch");
+    for (int i = 0; i <= static_cast<int>(DType::Complex128); ++i) {
+      nb::object name = intern(getName(static_cast<DType>(i)));
+      dtypes.push_back({name, torch.attr(name)});
+    }
+  }
+
+  nb::handle getDTypeName(DType type) const {
+    return dtypes[static_cast<size_t>(type)].name;
+  }
+
+  std::optional<DType> getDType(nb::handle tensor) const {
+    nb::object type = tensor.attr(dtype);
+    for (size_t i = 0; i < dtypes.size(); ++i)
+      if (dtypes[i].dtype.is(type))
+        return static_cast<DType>(i);
+    return std::nullopt;
+  }
+
+  void *getAddress(nb::handle tensor) const {
+    return reinterpret_cast<void *>(
+        nb::cast<uintptr_t>(tensor.attr(dataPtr)()));
+  }
+
+  /// In the order of `DType`.
+  std::vector<DTypeRow> dtypes;
+  nb::object dataPtr = intern("data_ptr");
+  nb::object dtype = intern("dtype");
+  nb::object isConj = intern("is_conj");
+  nb::object isNeg = intern("is_neg");
+  nb::object shape = intern("shape");
+  nb::object stride = intern("stride");
+};
+
+/// The arguments of one call, as the runtime sees them.
+class Inputs {
+public:
+  Inputs(const Torch &torch, const Plan &plan, nb::handle sequence)
+      : tensors(sequence), layouts(tensors.size()), views(tensors.size()) {
+    // A wrong count is for the runtime to report.
+    if (views.size() == plan.inputCount)
+      for (size_t i = 0; i < views.size(); ++i)
+        views[i] = read(torch, tensors[i], plan.buffers[i], layouts[i]);
+  }
+
+  std::span<const TensorView> getViews() const { return views; }
+
+private:
+  struct Layout {
+    std::vector<int64_t> shape;
+    std::vector<int64_t> strides;
+  };
+
+  static TensorView read(const Torch &torch, nb::handle tensor,
+                         const Buffer &buffer, Layout &layout) {
+    std::optional<DType> dtype = torch.getDType(tensor);
+    if (!dtype) {
+      nb::str message("argument '{}' has dtype {}, but the program was "
+                      "compiled for {}");
+      python::raise("Error", message
+                                 .format(buffer.name, tensor.attr(torch.dtype),
+                                         getName(buffer.dtype))
+                                 .c_str());
+    }
+    layout = {readIntegers(tensor.attr(torch.shape)),
+              readIntegers(tensor.attr(torch.stride)())};
+    return {.data = torch.getAddress(tensor),
+            .dtype = *dtype,
+            .shape = layout.shape,
+            .strides = layout.strides,
+            .conjugated = isComplex(*dtype) &&
+                          nb::cast<bool>(tensor.attr(torch.isConj)()),
+            .negated = nb::cast<bool>(tensor.attr(torch.isNeg)())};
+  }
+
+  /// Keeps the tensors alive while the GIL is released.
+  nb::tuple tensors;
+  std::vector<Layout> layouts;
+  std::vector<TensorView> views;
+};
+
+/// Takes the buffers of one call from a Python function.
+class TensorAllocator final : public Allocator {
+public:
+  TensorAllocator(const Torch &torch, const Plan &plan, nb::handle function)
+      : torch(torch), function(function), tensors(plan.buffers.size()) {}
+
+  std::optional<void *> allocate(BufferId buffer, DType dtype,
+                                 std::span<const int64_t> shape) override {
+    // An exception must not unwind through the runtime.
+    try {
+      nb::list sizes;
+      for (int64_t size : shape)
+        sizes.append(size);
+      tensors[buffer] = function(nb::tuple(sizes), torch.getDTypeName(dtype));
+      return torch.getAddress(tensors[buffer]);
+    } catch (...) {
+      exception = std::current_exception();
+      return std::nullopt;
+    }
+  }
+
+  void release(BufferId buffer) override { tensors[buffer].reset(); }
+
+  nb::handle getTensor(BufferId buffer) const { return tensors[buffer]; }
+
+  /// Raises what the function raised, if anything.
+  void rethrow() const {
+    if (exception)
+      std::rethrow_exception(exception);
+  }
+
+private:
+  const Torch &torch;
+  nb::handle function;
+  std::vector<nb::object> tensors;
+  std::exception_ptr exception;
+};
+
+/// Lets other Python threads run during each launch, and can keep a record.
+class LaunchScope final : public LaunchListener {
+public:
+  explicit LaunchScope(bool records) : records(records) {}
+
+  void beforeLaunch(const Launch &launch, const Variant &variant) override {
+    if (records)
+      launches.emplace_back(launch.kernel, variant.name);
+    unlocked.emplace();
+  }
+
+  void afterLaunch() override { unlocked.reset(); }
+
+  void appendRecordTo(nb::list &list) const {
+    for (auto [kernel, variant] : launches)
+      list.append(nb::make_tuple(kernel, variant));
+  }
+
+private:
+  bool records;
+  std::vector<std::pair<std::string_view, std::string_view>> launches;
+  std::optional<nb::gil_scoped_release> unlocked;
+};
+
+class PyExecutable {
+public:
+  explicit PyExecutable(const Plan &plan) : executable(load(plan)) {}
+  PyExecutable(const PyExecutable &) = delete;
+  PyExecutable &operator=(const PyExecutable &) = delete;
+
+  nb::list run(nb::handle tensors, nb::handle allocate, unsigned threads,
+               std::optional<std::string_view> variant,
+               std::optional<nb::list> launches) const {
+    const Plan &plan = executable.getPlan();
+    Inputs inputs(torch, plan, tensors);
+    TensorAllocator allocator(torch, plan, allocate);
+    LaunchScope scope(launches.has_value());
+    MaybeError error = executable.run(inputs.getViews(), allocator,
+                                      {.threads = threads,
+                                       .variant = variant.value_or(""),
+                                       .listener = &scope});
+    if (launches)
+      scope.appendRecordTo(*launches);
+    if (error) {
+      allocator.rethrow();
+      raiseError(*error);
+    }
+
+    nb::list results;
+    for (BufferId result : plan.results)
+      results.append(allocator.getTensor(result));
+    return results;
+  }
+
+private:
+  static Executable load(const Plan &plan) {
+    Expected<Executable> loaded = Executable::load(plan);
+    if (!loaded)
+      raiseError(loaded.takeError());
+    return std::move(*loaded);
+  }
+
+  Torch torch;
+  Executable executable;
+};
+} // namespace
+
+void python::bindRuntime(nb::module_ &module) {
+  nb::class_<Plan>(module, "Plan")
+      .def_prop_ro("device",
+                   [](const Plan &plan) {
+                     return plan.code.device == Device::CPU ? "cpu" : "cuda";
+                   })
+      .def_prop_ro("architecture",
+                   [](const Plan &plan) { return plan.code.architecture; })
+      .def_prop_ro("image", [](const Plan &plan) {
+        return nb::bytes(plan.code.image.data(), plan.code.image.size());
+      });
+
+  nb::class_<PyExecutable>(module, "Executable")
+      .def(nb::init<const Plan &>(), "plan"_a)
+      .def("run", &PyExecutable::run, "inputs"_a, "allocate"_a, "threads"_a,
+           "variant"_a = nb::none(), "launches"_a = nb::none());
+}

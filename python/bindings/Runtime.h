@@ -1,0 +1,15 @@
+//===- Runtime.h - Python's view of the runtime ---------------------------===//
+
+#ifndef ARGAND_PYTHON_BINDINGS_RUNTIME_H
+#define ARGAND_PYTHON_BINDINGS_RUNTIME_H
+
+#include <nanobind/nanobind.h>
+
+namespace argand::python {
+
+/// Defines the classes `Plan` and `Executable`.
+void bindRuntime(nanobind::module_ &module);
+
+} // namespace argand::python
+
+#endif // ARGAND_PYTHON_BINDINGS_RUNTIME_H
