@@ -1,0 +1,152 @@
+"""What it means for a result to equal eager PyTorch's.
+
+Structure, dtypes and shapes are the same, and so are integers and values that are not finite. Other
+values are compared with eager run in double precision, and may be off by a small multiple of eager's
+own error. No tolerance is absolute: a product of 129 random values is about 1e-16.
+
+One run says little about eager's error at one element, which may be zero by luck, and nothing when
+the program is in double precision already. So eager also runs a few times with its inputs and library
+functions off by an ulp, and errors are pooled in the two ways that `_tolerance` describes.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode
+
+MULTIPLE = 4  # of eager's own error
+FLOOR = 2  # ulps
+ROW = 64  # neighboring elements that pool their absolute errors
+PROBES = 3
+
+# No two math libraries round these alike.
+LIBRARY_FUNCTIONS = {"pow", "sin", "cos", "exp", "log", "polar"}
+
+
+def assert_equals_eager(fn, inputs, got):
+    """Fails unless `got` equals `fn(*inputs)`."""
+    with torch.no_grad():
+        eager, structure = pytree.tree_flatten(fn(*inputs))
+        results, got_structure = pytree.tree_flatten(got)
+        assert got_structure == structure, f"structure {got_structure}, expected {structure}"
+
+        inexact = []
+        for i, (result, expected) in enumerate(zip(results, eager, strict=True)):
+            _assert_same_kind(result, expected, i)
+            if _is_inexact(expected) and expected.numel():
+                inexact.append(i)
+            elif isinstance(expected, torch.Tensor):
+                assert torch.equal(result, expected), f"result {i} is {result}, not {expected}"
+        if not inexact:
+            return
+
+        with _InDouble():
+            exact = pytree.tree_leaves(fn(*pytree.tree_map(_widen, inputs)))
+        noise = {i: _distance(eager[i], exact[i]) for i in inexact}
+        for seed in range(PROBES):
+            with _OffByAnUlp(seed) as mode:
+                probe = pytree.tree_leaves(fn(*pytree.tree_map(mode.nudge, inputs)))
+            for i in inexact:  # halved, because rounding errs by half an ulp
+                noise[i] = torch.maximum(noise[i], _distance(probe[i], eager[i]) / 2)
+        for i in inexact:
+            _assert_close(results[i], eager[i], exact[i], noise.pop(i), i)
+
+
+def _assert_same_kind(result, expected, i):
+    if not isinstance(expected, torch.Tensor):
+        assert type(result) is type(expected), f"result {i} is {result!r}, not {expected!r}"
+        assert result == expected, f"result {i} is {result!r}, not {expected!r}"
+        return
+    assert isinstance(result, torch.Tensor), f"result {i} is {result!r}, not a tensor"
+    for field in ("dtype", "shape", "device"):
+        have, want = getattr(result, field), getattr(expected, field)
+        assert have == want, f"result {i} has {field} {have}, not {want}"
+
+
+def _assert_close(result, eager, exact, noise, i):
+    result, eager, exact = (t.resolve_conj().flatten() for t in (result, eager, exact))
+    finite = eager.isfinite() & exact.isfinite()
+    torch.testing.assert_close(result[~finite], eager[~finite], rtol=0, atol=0, equal_nan=True)
+
+    error = (_widen(result) - exact).abs()
+    tolerance = _tolerance(exact.abs().nan_to_num_(0, 0), noise, torch.finfo(eager.dtype))
+    wrong = (finite & ~(error <= tolerance)).nonzero()
+    if len(wrong):
+        at = int(wrong[0])
+        raise AssertionError(
+            f"result {i} differs at {len(wrong)} of {len(result)} elements. Element {at} is "
+            f"{result[at].item()}, eager has {eager[at].item()} and double precision "
+            f"{exact[at].item()}: an error of {error[at]:.3g}, over {tolerance[at]:.3g}"
+        )
+
+
+def _tolerance(magnitude, noise, precision):
+    """The error allowed at each element, given eager's there.
+
+    Where values differ by orders of magnitude, as products do, eager's worst relative error is the
+    sharp bound. Where some cancel, as sums do, its worst absolute error nearby is. Both must hold.
+    """
+    relative = (noise / magnitude).nan_to_num_(nan=0, posinf=torch.inf)
+    rows = F.max_pool1d(noise[None], ROW, ceil_mode=True) if len(noise) > ROW else noise.max()
+    rows = rows.flatten()
+    rows[-1] = rows[-2:].max()  # the last row may be short
+    nearby = rows.repeat_interleave(ROW)[: len(noise)]
+    pooled = torch.fmin(nearby, relative.max() * magnitude)
+
+    typical = float(relative.nan_to_num_(posinf=0).median())
+    floor = max(MULTIPLE * typical, FLOOR * precision.eps) * magnitude.clamp(min=precision.tiny)
+    return torch.maximum(MULTIPLE * pooled, floor)
+
+
+def _distance(a, b):
+    return (_widen(a) - _widen(b)).abs().flatten().nan_to_num_(0, 0)
+
+
+def _is_inexact(x):
+    return isinstance(x, torch.Tensor) and (x.is_floating_point() or x.is_complex())
+
+
+def _widen(x):
+    if _is_inexact(x):
+        return x.to(_widen(x.dtype))
+    if isinstance(x, torch.dtype) and (x.is_floating_point or x.is_complex):
+        return torch.complex128 if x.is_complex else torch.float64
+    return x
+
+
+class _InDouble(TorchDispatchMode):
+    """Runs a program in double precision, whatever dtypes it names and its weights have."""
+
+    def __enter__(self):
+        self.default = torch.get_default_dtype()
+        torch.set_default_dtype(torch.float64)
+        return super().__enter__()
+
+    def __exit__(self, *exception):
+        torch.set_default_dtype(self.default)
+        return super().__exit__(*exception)
+
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        args, kwargs = pytree.tree_map(_widen, (args, kwargs or {}))
+        return op(*args, **kwargs)
+
+
+class _OffByAnUlp(TorchDispatchMode):
+    """Runs a program with each library function's result moved up or down by an ulp."""
+
+    def __init__(self, seed):
+        super().__init__()
+        self.random = torch.Generator().manual_seed(seed)
+
+    def nudge(self, x):
+        # Arithmetic on 16-bit floats is done in float32, whose errors are far below their ulp.
+        if not _is_inexact(x) or x.element_size() < 4:
+            return x
+        if x.is_complex():
+            return torch.complex(self.nudge(x.real), self.nudge(x.imag))
+        up = torch.randint(2, x.shape, generator=self.random, dtype=torch.bool)
+        return torch.where(x == 0, x, x.nextafter(torch.where(up, 2 * x, 0)))
+
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        result = op(*args, **(kwargs or {}))
+        return self.nudge(result) if op.overloadpacket.__name__ in LIBRARY_FUNCTIONS else result
