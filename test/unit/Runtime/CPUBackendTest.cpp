@@ -31,6 +31,7 @@ static std::string readFile(const std::string &path) {
 static Code compile(const std::string &body, const std::string &globals = "") {
   std::string path = testing::TempDir() + "argand-" + std::to_string(getpid());
   std::string command = "cc -shared -fPIC -x c - -o '" + path + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor)
   FILE *compiler = popen(command.c_str(), "w");
   std::fprintf(compiler,
                "%s void kernel(const long *p, long begin, long end) { %s }",
