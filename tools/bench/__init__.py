@@ -1,0 +1,1 @@
+"""The benchmark: Argand beside PyTorch, and beside the speed of memory."""

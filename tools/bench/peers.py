@@ -1,0 +1,41 @@
+"""What Argand is timed against: PyTorch's ways to run a program, and a plain copy."""
+
+import functools
+import types
+import warnings
+from collections.abc import Callable, Sequence
+
+import torch
+from torch._functorch import config as functorch_config
+
+Call = Callable[[], object]
+Function = Callable[..., object]
+
+
+def _eager(function: Function, inputs: Sequence[torch.Tensor]) -> Call:
+    return functools.partial(function, *inputs)
+
+
+def _compiled(function: Function, inputs: Sequence[torch.Tensor], **config: bool) -> Call:
+    """`torch.compile` at its best: specialized to these very sizes."""
+    # Compilations are cached on the code object, so each peer needs a copy of its own.
+    twin = types.FunctionType(function.__code__.replace(), function.__globals__)
+    call = functools.partial(torch.compile(twin, dynamic=False), *inputs)
+    with functorch_config.patch(config), warnings.catch_warnings(action="ignore"):
+        call()
+    return call
+
+
+# Each makes a call that is ready to be timed, or raises.
+PEERS: dict[str, Callable[[Function, Sequence[torch.Tensor]], Call]] = {
+    "eager": _eager,
+    "compile": _compiled,
+}
+if hasattr(functorch_config, "enable_complex_wrapper"):
+    PEERS["wrapper"] = functools.partial(_compiled, enable_complex_wrapper=True)
+
+
+def plain_copy(traffic: int) -> Call:
+    """A copy, on all threads, whose reads and writes add up to `traffic` bytes."""
+    source = torch.ones(traffic // 2 // torch.float32.itemsize, dtype=torch.float32)
+    return functools.partial(torch.empty_like(source).copy_, source)

@@ -1,0 +1,70 @@
+"""The benchmark's table, printed a row at a time."""
+
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+
+from bench.measure import TARGETS, Measurement
+from bench.peers import PEERS
+from bench.timing import Timing
+
+CONTENDERS = ("Argand", *PEERS, "copy")
+
+LEGEND = {
+    "times": "median ms of a call, ± half the interquartile range; calls are interleaved",
+    "Argand": "compiled once, with dynamic sizes, from a small example",
+    "compile": "torch.compile, specialized to the timed sizes",
+    "wrapper": "the same with PyTorch's complex wrapper",
+    "copy": "a plain copy that moves as many bytes as the inputs and outputs hold",
+    "speed-up": f"over the best of {', '.join(PEERS)}",
+    ", ".join(TARGETS): "seconds to compile after capture; for the CPU, loading included",
+}
+
+# A call's own Python objects may touch a few fresh pages.
+NOTABLE_PAGE_FAULTS = 16
+
+
+def _format_cells(name: str, times: Sequence[str], figures: Sequence[str]) -> str:
+    cells = [f"{cell:>12}" for cell in times] + [f"{cell:>9}" for cell in figures]
+    return f"{name:<14}{''.join(cells)}"
+
+
+def _format_timing(timing: Timing | None) -> str:
+    if timing is None:
+        return "fails"
+    noise = f"±{timing.noise:.0%}"
+    return f"{timing.median * 1e3:.2f} {noise:>4}"
+
+
+def format_heading() -> str:
+    return _format_cells("workload", CONTENDERS, ["speed-up", *TARGETS, "answer"])
+
+
+def format_row(name: str, measurement: Measurement) -> str:
+    return _format_cells(
+        name,
+        [_format_timing(measurement.timings.get(contender)) for contender in CONTENDERS],
+        [
+            f"{measurement.speedup:.2f}x",
+            *(f"{measurement.compile_seconds[target]:.2f}" for target in TARGETS),
+            "right" if measurement.mismatch is None else "WRONG",
+        ],
+    )
+
+
+def _list_notes(measurement: Measurement) -> Iterator[str]:
+    if measurement.mismatch is not None:
+        yield f"Argand's answer is wrong: {measurement.mismatch}"
+    for peer, reason in measurement.peer_failures.items():
+        yield f"{peer} fails with {reason}"
+    for contender, timing in measurement.timings.items():
+        if (faults := statistics.median_low(timing.page_faults)) > NOTABLE_PAGE_FAULTS:
+            yield f"the time of {contender} includes {faults} page faults"
+
+
+def format_summary(measurements: Mapping[str, Measurement]) -> str:
+    """What follows the rows: the mean, the legend, and anything that went wrong."""
+    mean = statistics.geometric_mean(m.speedup for m in measurements.values())
+    legend = [f"  {k:<12}{v}" for k, v in LEGEND.items() if k != "wrapper" or k in PEERS]
+    notes = [f"{name}: {note}" for name, m in measurements.items() for note in _list_notes(m)]
+    parts = [[f"Geometric mean of the speed-ups: {mean:.2f}x"], legend, notes]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)

@@ -1,0 +1,83 @@
+"""Timing functions against each other on a machine whose speed drifts."""
+
+import ctypes
+import gc
+import random
+import resource
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+WARM_UP_ROUNDS = 3
+MIN_ROUNDS = 11
+
+# From glibc's <malloc.h>.
+M_TRIM_THRESHOLD = -1
+M_MMAP_MAX = -4
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The calls of one function."""
+
+    seconds: Sequence[float]
+    page_faults: Sequence[int]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+    @property
+    def noise(self) -> float:
+        """Half of the interquartile range, as a fraction of the median."""
+        lower, median, upper = statistics.quantiles(self.seconds, n=4)
+        return (upper - lower) / 2 / median
+
+
+def keep_freed_memory() -> None:
+    """Makes glibc reuse large blocks, as `MALLOC_MMAP_MAX_=0` and no trimming do.
+
+    Otherwise each call faults in the pages of its outputs, which can cost ten times its kernel.
+    """
+    libc = ctypes.CDLL(None)
+    if not (libc.mallopt(M_MMAP_MAX, 0) and libc.mallopt(M_TRIM_THRESHOLD, -1)):
+        raise OSError("mallopt refused to keep freed memory")
+
+
+def _count_page_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+
+
+def _time_call(function: Callable[[], object]) -> tuple[float, int]:
+    faults = _count_page_faults()
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start, _count_page_faults() - faults
+
+
+def race(functions: Mapping[str, Callable[[], object]], seconds: float) -> dict[str, Timing]:
+    """Times the functions for about `seconds` in all.
+
+    Each round calls every function once, so that drift hits all alike. The order is shuffled, so
+    that none always inherits the same one's caches.
+    """
+    for _ in range(WARM_UP_ROUNDS):
+        for function in functions.values():
+            function()
+
+    samples: dict[str, list[tuple[float, int]]] = {name: [] for name in functions}
+    order = list(functions)
+    shuffler = random.Random(0)
+    rounds = 0
+    deadline = time.perf_counter() + seconds
+    gc.disable()
+    try:
+        while rounds < MIN_ROUNDS or time.perf_counter() < deadline:
+            shuffler.shuffle(order)
+            for name in order:
+                samples[name].append(_time_call(functions[name]))
+            rounds += 1
+    finally:
+        gc.enable()
+    return {name: Timing(*zip(*calls, strict=True)) for name, calls in samples.items()}
