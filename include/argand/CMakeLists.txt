@@ -1,0 +1,3 @@
+add_subdirectory(Dialect/IR)
+add_subdirectory(Dialect/Transforms)
+add_subdirectory(Codegen)

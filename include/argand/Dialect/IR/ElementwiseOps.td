@@ -1,0 +1,91 @@
+//===- ElementwiseOps.td - Formulas applied to each element ---------------===//
+
+#ifndef ARGAND_ELEMENTWISEOPS_TD
+#define ARGAND_ELEMENTWISEOPS_TD
+
+// The formula has the op's name in Math/Formulas.h. `result` is a ResultKind.
+class Argand_FormulaOp<string mnemonic, string text, string result, string args>
+    : Argand_InferringOp<mnemonic,
+        [Pure, DeclareOpInterfaceMethods<Argand_Elementwise>]> {
+  let summary = text;
+  let results = (outs Argand_Tensor:$result);
+  let assemblyFormat = "operands attr-dict `:` type(operands)";
+  let extraClassDefinition = [{
+    Number $cppClass::compute(::llvm::ArrayRef<Number> x) {
+      return formulas::}] # mnemonic # "(" # args # [{);
+    }
+    ::llvm::LogicalResult $cppClass::inferReturnTypes(
+        ::mlir::MLIRContext *, std::optional<::mlir::Location> location,
+        Adaptor adaptor, ::llvm::SmallVectorImpl<::mlir::Type> &types) {
+      return inferElementwiseType(location, adaptor.getOperands().getTypes(),
+                                  ResultKind::}] # result # [{, types);
+    }
+  }];
+}
+
+class Argand_UnaryOp<string mnemonic, string text, Type type,
+                     string result = "Widest">
+    : Argand_FormulaOp<mnemonic, text, result, "x[0]"> {
+  let arguments = (ins type:$operand);
+  let assemblyFormat = "$operand attr-dict `:` qualified(type($operand))";
+}
+
+class Argand_BinaryOp<string mnemonic, string text, Type type,
+                      string result = "Widest">
+    : Argand_FormulaOp<mnemonic, text, result, "x[0], x[1]"> {
+  let description = [{
+    The operands have one precision, though one may be real and the other
+    complex. Their shapes are aligned at the last axis; a missing axis, or one
+    whose size is the constant 1, is broadcast. A dynamic size never is.
+  }];
+  let arguments = (ins type:$lhs, type:$rhs);
+  let assemblyFormat = [{
+    $lhs `,` $rhs attr-dict `:` qualified(type($lhs)) `,` qualified(type($rhs))
+  }];
+}
+
+def Argand_AddOp : Argand_BinaryOp<"add", "Sum", Argand_NumberTensor>;
+def Argand_SubOp : Argand_BinaryOp<"sub", "Difference", Argand_NumberTensor>;
+def Argand_MulOp : Argand_BinaryOp<"mul", "Product", Argand_NumberTensor>;
+def Argand_DivOp : Argand_BinaryOp<"div", "Quotient", Argand_InexactTensor>;
+def Argand_PowOp : Argand_BinaryOp<"pow", "Power", Argand_FloatTensor>;
+def Argand_PolarOp : Argand_BinaryOp<"polar",
+    "Complex number from its modulus and angle", Argand_PartTensor, "Complex">;
+
+def Argand_SinOp : Argand_UnaryOp<"sin", "Sine", Argand_FloatTensor>;
+def Argand_CosOp : Argand_UnaryOp<"cos", "Cosine", Argand_FloatTensor>;
+def Argand_ExpOp : Argand_UnaryOp<"exp", "Exponential", Argand_FloatTensor>;
+def Argand_LogOp : Argand_UnaryOp<"log", "Natural logarithm", Argand_FloatTensor>;
+def Argand_SqrtOp : Argand_UnaryOp<"sqrt", "Square root", Argand_FloatTensor>;
+
+let hasFolder = 1 in {
+def Argand_NegOp : Argand_UnaryOp<"neg", "Negation", Argand_NumberTensor>;
+def Argand_ConjOp : Argand_UnaryOp<"conj", "Complex conjugate", Argand_Tensor>;
+def Argand_RealOp : Argand_UnaryOp<"real", "Real part", Argand_Tensor, "Part">;
+def Argand_ImagOp
+    : Argand_UnaryOp<"imag", "Imaginary part", Argand_ComplexTensor, "Part">;
+def Argand_ComplexOp : Argand_BinaryOp<"complex",
+    "Complex number from its parts", Argand_PartTensor, "Complex">;
+}
+
+def Argand_ConvertOp : Argand_Op<"convert",
+    [Pure, DeclareOpInterfaceMethods<Argand_Elementwise>]> {
+  let summary = "Change of element type";
+  let description = [{
+    Converts as PyTorch does: a float is truncated to an integer, a complex
+    number loses its imaginary part, and whatever is not zero is true.
+
+    ```mlir
+    %z = argand.convert %x : !argand.tensor<[S], bf16> -> !argand.tensor<[S], complex<f32>>
+    ```
+  }];
+  let arguments = (ins Argand_Tensor:$operand);
+  let results = (outs Argand_Tensor:$result);
+  let assemblyFormat = [{
+    $operand attr-dict `:` qualified(type($operand)) `->` qualified(type($result))
+  }];
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+#endif // ARGAND_ELEMENTWISEOPS_TD

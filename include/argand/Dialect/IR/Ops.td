@@ -1,0 +1,11 @@
+//===- Ops.td - Every op of the dialect, by family ------------------------===//
+
+include "argand/Dialect/IR/Attributes.td"
+include "argand/Dialect/IR/Interfaces.td"
+
+include "argand/Dialect/IR/SizeOps.td"
+include "argand/Dialect/IR/ElementwiseOps.td"
+include "argand/Dialect/IR/LayoutOps.td"
+include "argand/Dialect/IR/ReductionOps.td"
+include "argand/Dialect/IR/CoreOps.td"
+include "argand/Dialect/IR/KernelOps.td"

@@ -1,0 +1,25 @@
+//===- Constraints.h - From what ops need to what calls are checked for ---===//
+
+#ifndef ARGAND_DIALECT_TRANSFORMS_CONSTRAINTS_H
+#define ARGAND_DIALECT_TRANSFORMS_CONSTRAINTS_H
+
+#include "argand/Dialect/IR/Ops.h"
+
+namespace argand {
+
+/// Builds an `argand.require` for each part of `condition` that `facts` do not
+/// imply, and adds it to them. Fails if they rule it out.
+/// Returns how many it built.
+mlir::FailureOr<unsigned> require(mlir::OpBuilder &builder,
+                                  mlir::Location location, Facts &facts,
+                                  const Predicate &condition);
+
+/// Requires each of the op's conditions, just before it.
+mlir::FailureOr<unsigned> requireConditions(mlir::Operation *op, Facts &facts);
+
+/// What the constraints in a function's body guarantee.
+Facts getFacts(mlir::Block &body);
+
+} // namespace argand
+
+#endif // ARGAND_DIALECT_TRANSFORMS_CONSTRAINTS_H

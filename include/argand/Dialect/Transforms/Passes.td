@@ -1,0 +1,67 @@
+//===- Passes.td - Passes within the argand dialect -----------------------===//
+
+include "mlir/Pass/PassBase.td"
+
+def CheckSizesPass : Pass<"argand-check-sizes", "::mlir::func::FuncOp"> {
+  let summary = "Prove what ops need of their sizes, or constrain the function";
+  let description = [{
+    Visits ops in order. A condition that the constraints so far imply needs
+    nothing, one that they rule out is an error, and any other becomes an
+    `argand.require` at the op's location. Run this before anything that can
+    delete an op, so that the constraint outlives it.
+
+    ```mlir
+    %y = argand.reshape %x : !argand.tensor<[S], f32> -> !argand.tensor<[S floordiv 2, 2], f32>
+    ```
+    gains
+    ```mlir
+    argand.require S mod 2 == 0
+    ```
+  }];
+  let statistics = [
+    Statistic<"numConstraints", "constraints", "Constraints added">
+  ];
+}
+
+def LowerComplexPass : Pass<"argand-lower-complex", "::mlir::ModuleOp"> {
+  let summary = "Replace complex tensors by pairs of real ones";
+  let description = [{
+    Within a function each complex tensor becomes two real tensors of the same
+    shape. Arithmetic becomes `argand.map`, a reduction becomes one
+    `argand.reduce` over both parts, and an op that only moves elements is
+    applied to each part. Sizes and constraints do not change.
+
+    In a signature a complex tensor becomes one real tensor with a last axis of
+    size 2, which is how it lies in memory, and is marked `argand.complex`.
+
+    ```mlir
+    func.func @f(%z: !argand.tensor<[S], complex<f32>>) -> !argand.tensor<[S], f32> {
+      %im = argand.imag %z : !argand.tensor<[S], complex<f32>>
+    ```
+    becomes
+    ```mlir
+    func.func @f(%z: !argand.tensor<[S, 2], f32> {argand.complex}) -> !argand.tensor<[S], f32> {
+      %re, %im = argand.deinterleave %z : !argand.tensor<[S, 2], f32>
+    ```
+  }];
+  let dependentDialects = ["::argand::ArgandDialect"];
+}
+
+def DecomposePass : Pass<"argand-decompose", "::mlir::func::FuncOp"> {
+  let summary = "Rewrite named ops on real tensors into the core ops";
+  let description = [{
+    Leaves `map`, `reduce`, `reindex`, `index`, `concat`, `cast`, `interleave`
+    and `deinterleave`. Ops on complex tensors are left for
+    `--argand-lower-complex`.
+
+    ```mlir
+    %t = argand.transpose %x [1, 0] : !argand.tensor<[B, S], f32>
+    ```
+    becomes
+    ```mlir
+    %t = argand.reindex %x by (d0, d1) -> (d1, d0)
+        : !argand.tensor<[B, S], f32> -> !argand.tensor<[S, B], f32>
+    ```
+  }];
+  let dependentDialects = ["::argand::ArgandDialect"];
+}

@@ -1,0 +1,37 @@
+//===- Patterns.h - The rewrites behind the dialect's passes --------------===//
+
+#ifndef ARGAND_DIALECT_TRANSFORMS_PATTERNS_H
+#define ARGAND_DIALECT_TRANSFORMS_PATTERNS_H
+
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace argand {
+
+/// Converts a complex `!argand.tensor` to two real ones.
+class ComplexTypeConverter : public mlir::TypeConverter {
+public:
+  ComplexTypeConverter();
+};
+
+/// Constants, element-wise ops and reductions, real or complex, become
+/// `argand.map` and `argand.reduce` over their operands' parts.
+void populateFormulaPatterns(const mlir::TypeConverter &converter,
+                             mlir::RewritePatternSet &patterns);
+
+/// Everything that `--argand-lower-complex` does, the formulas included.
+void populateLowerComplexPatterns(const mlir::TypeConverter &converter,
+                                  mlir::RewritePatternSet &patterns);
+
+/// Whether a complex `!argand.tensor` is among the op's operands or results, or
+/// in its signature.
+bool usesComplexTensors(mlir::Operation *op);
+
+/// Applies the patterns without folding first: a fold could delete an op along
+/// with a size or condition that it carries.
+mlir::LogicalResult convertWithoutFolding(mlir::Operation *root,
+                                          const mlir::ConversionTarget &target,
+                                          mlir::RewritePatternSet patterns);
+
+} // namespace argand
+
+#endif // ARGAND_DIALECT_TRANSFORMS_PATTERNS_H

@@ -1,0 +1,58 @@
+//===- Formulas.h - Each element-wise function, on scalars ----------------===//
+//
+// These serve every tensor op and every target. They do not go through the
+// `complex` dialect, whose folders change results without fast-math.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ARGAND_MATH_FORMULAS_H
+#define ARGAND_MATH_FORMULAS_H
+
+#include "argand/Math/Real.h"
+
+#include <optional>
+
+namespace argand {
+
+/// A real or complex scalar. A real one has no imaginary part at all, so no
+/// formula multiplies by its zero.
+struct Number {
+  Number(Real re, std::optional<Real> im = std::nullopt) : re(re), im(im) {}
+
+  Real re;
+  std::optional<Real> im;
+};
+
+namespace formulas {
+
+Number add(const Number &a, const Number &b);
+Number sub(const Number &a, const Number &b);
+Number mul(const Number &a, const Number &b);
+Number div(const Number &a, const Number &b);
+Number neg(const Number &a);
+
+Number conj(const Number &a);
+Number real(const Number &a);
+Number imag(const Number &a);
+Number complex(const Number &re, const Number &im);
+Number polar(const Number &modulus, const Number &angle);
+
+/// Converts between two element types, real or complex.
+Number convert(const Number &a, mlir::Type from, mlir::Type to);
+
+// For real floats.
+Number pow(const Number &a, const Number &b);
+Number sin(const Number &a);
+Number cos(const Number &a);
+Number exp(const Number &a);
+Number log(const Number &a);
+Number sqrt(const Number &a);
+
+} // namespace formulas
+
+/// The type of each part of a complex type. Any other type is returned as is.
+mlir::Type getPartType(mlir::Type type);
+
+} // namespace argand
+
+#endif // ARGAND_MATH_FORMULAS_H

@@ -1,0 +1,68 @@
+//===- Real.h - Arithmetic on SSA values, written as arithmetic -----------===//
+
+#ifndef ARGAND_MATH_REAL_H
+#define ARGAND_MATH_REAL_H
+
+#include "mlir/IR/Builders.h"
+
+namespace argand {
+
+/// A scalar float or integer. Each operation on it builds the `arith` or `math`
+/// op of the same meaning, with no fast-math flag.
+class Real {
+public:
+  Real(mlir::ImplicitLocOpBuilder &builder, mlir::Value value)
+      : builder(&builder), value(value) {}
+
+  operator mlir::Value() const { return value; }
+  mlir::Type getType() const { return value.getType(); }
+  bool isFloat() const { return llvm::isa<mlir::FloatType>(getType()); }
+
+  /// Builds `Op` where this value's other ops go.
+  template <typename Op, typename... Args>
+  Real build(Args &&...args) const {
+    return {*builder, Op::create(*builder, std::forward<Args>(args)...)};
+  }
+  /// Constants of this value's type.
+  Real constant(double number) const;
+  Real integer(int64_t number) const;
+  /// Converts as PyTorch does. An integer type may be unsigned here, though the
+  /// values are signless; `from` is this value's type in that sense.
+  Real convert(mlir::Type from, mlir::Type to) const;
+  /// Reinterprets a float as an integer of the same width, and back.
+  Real getBits() const;
+  Real fromBits(const Real &bits) const;
+
+  /// The sine and cosine, which share their argument reduction.
+  std::pair<Real, Real> getSinCos() const;
+
+private:
+  mlir::ImplicitLocOpBuilder *builder;
+  mlir::Value value;
+};
+
+Real operator+(const Real &a, const Real &b);
+Real operator-(const Real &a, const Real &b);
+Real operator*(const Real &a, const Real &b);
+Real operator-(const Real &a);
+/// For floats.
+Real operator/(const Real &a, const Real &b);
+Real abs(const Real &a);
+Real copysign(const Real &magnitude, const Real &sign);
+Real equals(const Real &a, double b);
+/// For integers and booleans. They are signed where it matters.
+Real operator&(const Real &a, const Real &b);
+Real operator|(const Real &a, const Real &b);
+Real operator<<(const Real &a, int64_t count);
+Real operator>>(const Real &a, int64_t count);
+Real min(const Real &a, const Real &b);
+Real max(const Real &a, const Real &b);
+
+Real select(const Real &condition, const Real &a, const Real &b);
+
+/// Rounds a float or integer attribute to a constant of a scalar type.
+mlir::TypedAttr getScalarAttr(mlir::Type type, mlir::Attribute number);
+
+} // namespace argand
+
+#endif // ARGAND_MATH_REAL_H

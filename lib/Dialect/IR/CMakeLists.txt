@@ -1,0 +1,12 @@
+add_argand_library(ArgandDialect
+  CoreOps.cpp
+  Dialect.cpp
+  ElementwiseOps.cpp
+  KernelOps.cpp
+  LayoutOps.cpp
+  Rules.cpp
+  SizeOps.cpp
+  Symbols.cpp
+  Syntax.cpp
+  Types.cpp
+  LINK ArgandMath ArgandShape)

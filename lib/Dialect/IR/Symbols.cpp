@@ -1,0 +1,93 @@
+//===- Symbols.cpp - Where symbols are bound and where they are used ------===//
+
+#include "argand/Dialect/IR/Ops.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace argand;
+using namespace mlir;
+
+std::optional<Binding> argand::findBinding(TypeRange arguments,
+                                           StringRef symbol) {
+  for (auto [argument, type] : llvm::enumerate(arguments)) {
+    auto tensor = dyn_cast<SizedTensorType>(type);
+    if (!tensor)
+      continue;
+    for (auto [axis, size] : llvm::enumerate(tensor.getShape())) {
+      if (size.getWeight() != 1)
+        continue;
+      const Term &term = size.getTerms().front();
+      if (term.factors.front().getName() == symbol)
+        return Binding{static_cast<unsigned>(argument),
+                       static_cast<unsigned>(axis), term.coefficient,
+                       size.getConstantTerm()};
+    }
+  }
+  return std::nullopt;
+}
+
+void argand::walkSizes(Type type, function_ref<void(const Atom &)> visit) {
+  if (auto tensor = dyn_cast<SizedTensorType>(type))
+    for (const SizeExpr &size : tensor.getShape())
+      size.walk(visit);
+}
+
+void argand::walkSizes(Attribute attribute,
+                       function_ref<void(const Atom &)> visit) {
+  auto walkAll = [&](ArrayRef<SizeExpr> sizes) {
+    for (const SizeExpr &size : sizes)
+      size.walk(visit);
+  };
+  TypeSwitch<Attribute>(attribute)
+      .Case<SizeAttr, PredicateAttr>([&](auto a) { a.getValue().walk(visit); })
+      .Case([&](SizesAttr a) { walkAll(a.getValue()); })
+      .Case([&](LoopsAttr a) { walkAll(getExtents(a.getValue())); })
+      .Case([&](IndexMapAttr a) { walkAll(a.getValue().results); });
+}
+
+static bool isInScope(Operation *op, const Atom &symbol) {
+  if (symbol.getName().starts_with("#")) // An axis of an index map.
+    return true;
+  SizeExpr name = symbol;
+  for (Operation *parent = op->getParentOp(); parent;
+       parent = parent->getParentOp()) {
+    if (auto function = dyn_cast<FunctionOpInterface>(parent))
+      return findBinding(function.getArgumentTypes(), symbol.getName())
+          .has_value();
+    if (auto kernel = dyn_cast<KernelOp>(parent))
+      return llvm::is_contained(kernel.getSymbolsAttr().getValue(), name) ||
+             llvm::is_contained(getIndices(kernel.getLoops()), name);
+    if (auto fold = dyn_cast<FoldOp>(parent);
+        fold && llvm::is_contained(getIndices(fold.getLoops()), name))
+      return true;
+  }
+  return false;
+}
+
+LogicalResult argand::verifySizes(Operation *op) {
+  std::optional<Atom> unbound;
+  auto check = [&](const Atom &atom) {
+    if (!unbound && atom.isSymbol() && !isInScope(op, atom))
+      unbound = atom;
+  };
+  for (Type type : op->getResultTypes())
+    walkSizes(type, check);
+  for (NamedAttribute attribute : op->getAttrDictionary())
+    walkSizes(attribute.getValue(), check);
+  if (unbound) {
+    InFlightDiagnostic error = op->emitOpError("uses the unknown size '")
+                               << unbound->getName() << "'";
+    if (auto function = op->getParentOfType<FunctionOpInterface>())
+      error.attachNote(function.getLoc())
+          << "an argument must have an axis whose size is "
+          << unbound->getName() << ", or a*" << unbound->getName() << " + b";
+    return error;
+  }
+
+  if (auto conditional = dyn_cast<ConditionalOpInterface>(op))
+    for (const Condition &condition : conditional.getConditions())
+      if (condition.predicate.isFalse() || !condition.predicate.isValid())
+        return op->emitOpError("needs ") << condition.need;
+  return success();
+}

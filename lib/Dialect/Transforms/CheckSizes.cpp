@@ -1,0 +1,102 @@
+//===- CheckSizes.cpp - From what ops need to what calls are checked for --===//
+
+#include "argand/Dialect/Transforms/Constraints.h"
+#include "argand/Dialect/Transforms/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace argand;
+using namespace mlir;
+
+namespace argand {
+#define GEN_PASS_DEF_CHECKSIZESPASS
+#include "argand/Dialect/Transforms/Passes.h.inc"
+} // namespace argand
+
+/// Spells a comparison as a person would, if that means the same: a reshape
+/// asks for `2*B*(S // 2) == B*S`, which is `B == 0 or S % 2 == 0`.
+static Predicate restate(const Predicate &condition, const Facts &facts) {
+  if (condition.getKind() == Predicate::Kind::Any) {
+    SmallVector<Predicate> open;
+    for (const Predicate &part : condition.getParts())
+      if (!facts.proves(!part))
+        open.push_back(restate(part, facts));
+    return Predicate::any(open);
+  }
+  if (condition.getKind() != Predicate::Kind::Zero)
+    return condition;
+  const SizeExpr &zero = condition.getExpr();
+  for (const Term &term : zero.getTerms()) {
+    for (const Atom &atom : term.factors) {
+      if (atom.getKind() != Atom::Kind::FloorDiv)
+        continue;
+      SizeExpr remainder = atom.getLhs() - atom.getRhs() * atom;
+      if (zero == remainder || zero == -remainder)
+        return Predicate::equal(mod(atom.getLhs(), atom.getRhs()), 0);
+    }
+  }
+  return condition;
+}
+
+FailureOr<unsigned> argand::require(OpBuilder &builder, Location location,
+                                    Facts &facts, const Predicate &condition) {
+  if (facts.proves(condition))
+    return 0U;
+  if (!condition.isValid() || facts.proves(!condition))
+    return failure();
+  unsigned count = 0;
+  for (const Predicate &conjunct : condition.getConjuncts()) {
+    if (facts.proves(conjunct))
+      continue;
+    Predicate constraint = restate(conjunct, facts);
+    if (constraint.isFalse())
+      return failure();
+    RequireOp::create(builder, location, constraint);
+    facts.assume(constraint);
+    ++count;
+  }
+  return count;
+}
+
+FailureOr<unsigned> argand::requireConditions(Operation *op, Facts &facts) {
+  auto conditional = dyn_cast<ConditionalOpInterface>(op);
+  if (!conditional)
+    return 0U;
+  OpBuilder builder(op);
+  unsigned total = 0;
+  for (const Condition &condition : conditional.getConditions()) {
+    FailureOr<unsigned> count =
+        require(builder, op->getLoc(), facts, condition.predicate);
+    if (failed(count))
+      return op->emitOpError("needs ")
+             << condition.need << ", which the constraints rule out";
+    total += *count;
+  }
+  return total;
+}
+
+Facts argand::getFacts(Block &body) {
+  Facts facts;
+  for (RequireOp constraint : body.getOps<RequireOp>())
+    facts.assume(constraint.getCondition());
+  return facts;
+}
+
+namespace {
+struct CheckSizesPass : argand::impl::CheckSizesPassBase<CheckSizesPass> {
+  void runOnOperation() override {
+    if (getOperation().isExternal())
+      return;
+    Facts facts = getFacts(getOperation().front());
+    WalkResult result = getOperation().walk([&](ConditionalOpInterface op) {
+      FailureOr<unsigned> count = requireConditions(op, facts);
+      if (failed(count))
+        return WalkResult::interrupt();
+      numConstraints += *count;
+      return WalkResult::advance();
+    });
+    if (result.wasInterrupted())
+      signalPassFailure();
+  }
+};
+} // namespace

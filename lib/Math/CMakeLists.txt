@@ -1,0 +1,1 @@
+add_argand_library(ArgandMath Formulas.cpp Real.cpp)

@@ -1,0 +1,10 @@
+add_argand_library(ArgandShape
+  Facts.cpp
+  IndexMap.cpp
+  LinearSystem.cpp
+  NormalForm.cpp
+  Predicate.cpp
+  Printing.cpp
+  Prover.cpp
+  Simplifier.cpp
+  SizeExpr.cpp)

@@ -1,0 +1,100 @@
+//===- LinearSystem.cpp - Sizes as a Presburger problem -------------------===//
+
+#include "LinearSystem.h"
+
+#include "mlir/Analysis/Presburger/IntegerRelation.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace argand;
+using namespace mlir::presburger;
+
+static SizeExpr getVariable(const Term &term) {
+  return SizeExpr(Term{1, term.factors});
+}
+
+void LinearSystem::addRow(const SizeExpr &expr, bool isEquality) {
+  if (!expr.isValid() || !fits())
+    return;
+  rows.emplace_back(expr, isEquality);
+  for (const Term &term : expr.getTerms())
+    if (!term.factors.empty() &&
+        columns.try_emplace(getVariable(term), columns.size()).second)
+      describe(getVariable(term));
+}
+
+void LinearSystem::describe(const SizeExpr &variable) {
+  if (variable.isPlainlyNonNegative())
+    addRow(variable, false);
+  std::optional<Atom> atom = variable.getAtom();
+  if (!atom || atom->isSymbol())
+    return;
+  const SizeExpr &a = atom->getLhs(), &b = atom->getRhs();
+  if (!atom->isDivision()) {
+    int64_t sign = atom->getKind() == Atom::Kind::Max ? 1 : -1;
+    addRow((variable - a) * sign, false);
+    addRow((variable - b) * sign, false);
+  } else if (b.getConstant() && atom->getKind() == Atom::Kind::Mod) {
+    addRow(a - b * floorDiv(a, b) - variable, true);
+  } else if (b.getConstant()) {
+    addRow(a - b * variable, false);
+    addRow(b * variable + b - 1 - a, false);
+  }
+}
+
+bool LinearSystem::fits() const {
+  return columns.size() <= maxVariables && rows.size() <= maxRows;
+}
+
+bool LinearSystem::isEmpty() const {
+  IntegerPolyhedron set(PresburgerSpace::getSetSpace(columns.size()));
+  for (const auto &[expr, isEquality] : rows) {
+    llvm::SmallVector<int64_t> row(columns.size() + 1);
+    for (const Term &term : expr.getTerms())
+      row[term.factors.empty() ? columns.size()
+                               : columns.at(getVariable(term))] =
+          term.coefficient;
+    if (isEquality)
+      set.addEquality(row);
+    else
+      set.addInequality(row);
+  }
+  return set.isIntegerEmpty();
+}
+
+bool LinearSystem::provesNonNegative(llvm::ArrayRef<Predicate> assumptions,
+                                     const SizeExpr &expr) {
+  LinearSystem system;
+  system.addRow(-expr - 1, false);
+  if (!system.fits() || system.columns.empty())
+    return false;
+
+  llvm::StringSet<> symbols;
+  auto noteSymbol = [&](const Atom &atom) {
+    if (atom.isSymbol())
+      symbols.insert(atom.getName());
+  };
+  expr.walk(noteSymbol);
+  llvm::SmallVector<bool> tried(assumptions.size());
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (auto [known, done] : llvm::zip_equal(assumptions, tried)) {
+      bool isEquality = known.getKind() == Predicate::Kind::Zero;
+      bool related = false;
+      if (!done &&
+          (isEquality || known.getKind() == Predicate::Kind::NonNegative))
+        known.walk(
+            [&](const Atom &a) { related |= symbols.contains(a.getName()); });
+      if (!related)
+        continue;
+      done = true;
+      LinearSystem larger = system;
+      larger.addRow(known.getExpr(), isEquality);
+      if (!larger.fits())
+        continue;
+      system = std::move(larger);
+      known.walk(noteSymbol);
+      grew = true;
+    }
+  }
+  return system.isEmpty();
+}

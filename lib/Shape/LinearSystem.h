@@ -1,0 +1,36 @@
+//===- LinearSystem.h - Sizes as a Presburger problem ---------------------===//
+
+#ifndef ARGAND_LIB_SHAPE_LINEARSYSTEM_H
+#define ARGAND_LIB_SHAPE_LINEARSYSTEM_H
+
+#include "argand/Shape/Predicate.h"
+
+namespace argand {
+
+/// Linear constraints over one integer variable for each product of atoms. A
+/// division by a constant is described exactly; other atoms are only bounded.
+class LinearSystem {
+public:
+  /// Whether the assumptions that share a symbol with `expr`, directly or
+  /// through one another, rule out `expr < 0`.
+  static bool provesNonNegative(llvm::ArrayRef<Predicate> assumptions,
+                                const SizeExpr &expr);
+
+private:
+  /// The library has no time limit, so it is given only small problems.
+  static constexpr size_t maxVariables = 10;
+  static constexpr size_t maxRows = 40;
+
+  void addRow(const SizeExpr &expr, bool isEquality);
+  void describe(const SizeExpr &variable);
+  bool fits() const;
+  bool isEmpty() const;
+
+  std::map<SizeExpr, unsigned> columns;
+  /// Each is `expr >= 0`, or `expr == 0` if the flag is set.
+  std::vector<std::pair<SizeExpr, bool>> rows;
+};
+
+} // namespace argand
+
+#endif // ARGAND_LIB_SHAPE_LINEARSYSTEM_H

@@ -1,0 +1,151 @@
+//===- Prover.cpp - Proving conditions on sizes ---------------------------===//
+//
+// Bounds come first, since they handle products of symbols. What they leave
+// open goes to the Presburger library, to which a product is opaque.
+//
+//===----------------------------------------------------------------------===//
+
+#include "LinearSystem.h"
+#include "argand/Shape/Facts.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace argand;
+using Kind = Atom::Kind;
+
+namespace argand {
+/// Shows `expr >= 0` by replacing one atom at a time with the bound that makes
+/// the expression least.
+class BoundSearch {
+public:
+  explicit BoundSearch(const Facts &facts) : facts(facts) {}
+
+  bool isNonNegative(const SizeExpr &expr) {
+    if (expr.isPlainlyNonNegative())
+      return true;
+    if (expr.getWeight() == 0 || budget == 0)
+      return false;
+    --budget;
+    if (holdsFromLowerBounds(expr) || isAssumed(expr))
+      return true;
+    std::optional<Atom> atom = pickAtom(expr);
+    return atom && eliminate(expr, *atom);
+  }
+
+private:
+  const Facts::Range *getRange(const Atom &symbol) const {
+    auto found = facts.ranges.find(std::string_view(symbol.getName()));
+    return found == facts.ranges.end() ? nullptr : &found->second;
+  }
+
+  /// Counts each symbol from its lower bound: with B >= 1, B*S - S is
+  /// (B' + 1)*S - S, or B'*S.
+  bool holdsFromLowerBounds(const SizeExpr &expr) const {
+    Substitution shift;
+    expr.walk([&](const Atom &atom) {
+      if (const Facts::Range *range = getRange(atom); range && range->lower > 0)
+        shift.emplace(atom.getName(), atom + range->lower);
+    });
+    return !shift.empty() && expr.substitute(shift).isPlainlyNonNegative();
+  }
+
+  bool isAssumed(const SizeExpr &expr) const {
+    return llvm::any_of(facts.assumptions, [&](const Predicate &known) {
+      return known.getKind() == Predicate::Kind::NonNegative &&
+             (expr - known.getExpr()).isPlainlyNonNegative();
+    });
+  }
+
+  /// A compound atom goes first, because its bounds mention symbols. So does a
+  /// loop before a size, for the same reason.
+  std::optional<Atom> pickAtom(const SizeExpr &expr) const {
+    std::optional<Atom> best;
+    unsigned bestRank = 0;
+    for (const Term &term : expr.getTerms()) {
+      for (const Atom &atom : term.factors) {
+        unsigned rank = 0;
+        if (!atom.isSymbol())
+          rank = 2 + SizeExpr(atom).getWeight();
+        else if (const Facts::Range *range = getRange(atom);
+                 range && range->upper)
+          rank = range->upper->getConstant() ? 1 : 2;
+        if (rank > bestRank)
+          std::tie(best, bestRank) = std::pair(atom, rank);
+      }
+    }
+    return best;
+  }
+
+  bool eliminate(const SizeExpr &expr, const Atom &atom) {
+    SizeExpr slope, rest;
+    std::tie(slope, rest) = expr.divide(atom);
+    auto holdsAt = [&](const SizeExpr &value) {
+      return isNonNegative(slope * value + rest);
+    };
+    const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
+    bool isExtremum = !atom.isSymbol() && !atom.isDivision();
+    bool rising = isNonNegative(slope);
+    bool monotone = rising || isNonNegative(-slope);
+
+    if (isExtremum) {
+      // The atom is one of its operands, and no further out than either.
+      if (monotone && rising == (atom.getKind() == Kind::Max))
+        return holdsAt(a) || holdsAt(b);
+      return holdsAt(a) && holdsAt(b);
+    }
+    if (atom.isSymbol()) {
+      const Facts::Range &range = *getRange(atom);
+      if (monotone)
+        return holdsAt(rising ? range.lower : *range.upper);
+      return holdsAt(range.lower) && holdsAt(*range.upper);
+    }
+    if (!monotone || !isNonNegative(b))
+      return false;
+    if (atom.getKind() == Kind::Mod)
+      return rising ? holdsAt(0)
+                    : holdsAt(b - 1) || (isNonNegative(a) && holdsAt(a));
+    // a - b < b * (a // b) <= a, and b * expr > -b is enough.
+    return isNonNegative(slope * (rising ? a - b + 1 : a) + b * rest + b - 1) ||
+           (isNonNegative(a) && holdsAt(rising ? 0 : a));
+  }
+
+  const Facts &facts;
+  unsigned budget = 96;
+};
+} // namespace argand
+
+bool Facts::provesNonNegative(const SizeExpr &expr) const {
+  return BoundSearch(*this).isNonNegative(expr);
+}
+
+bool Facts::proves(const Predicate &predicate) const {
+  if (!predicate.isValid())
+    return false;
+  Predicate goal =
+      predicate.mapSizes([&](const SizeExpr &size) { return simplify(size); });
+  auto isAssumed = [&](const Predicate &p) {
+    return llvm::is_contained(assumptions, p);
+  };
+  auto isShownNonNegative = [&](const SizeExpr &expr) {
+    return provesNonNegative(expr) ||
+           LinearSystem::provesNonNegative(assumptions, expr);
+  };
+  auto isProved = [&](const Predicate &p) { return proves(p); };
+  if (isAssumed(predicate) || isAssumed(goal))
+    return true;
+
+  const SizeExpr &expr = goal.getExpr();
+  switch (goal.getKind()) {
+  case Predicate::Kind::All:
+    return llvm::all_of(goal.getParts(), isProved);
+  case Predicate::Kind::Any:
+    return llvm::any_of(goal.getParts(), isProved);
+  case Predicate::Kind::NonNegative:
+    return isShownNonNegative(expr);
+  case Predicate::Kind::Zero:
+    return isShownNonNegative(expr) && isShownNonNegative(-expr);
+  case Predicate::Kind::NonZero:
+    return isShownNonNegative(expr - 1) || isShownNonNegative(-expr - 1);
+  }
+  return false;
+}
