@@ -1,0 +1,40 @@
+"""Rows for the checks that export leaves in a graph. Those on sizes become constraints."""
+
+from collections.abc import Sequence
+
+from argand._native import Predicate, Size, Value
+from argand.capture.aten.table import Op, row
+from argand.errors import ShapeError, UnsupportedError
+
+
+@row("_assert_tensor_metadata")
+def assert_metadata(
+    op: Op, x: Value, shape: Sequence[Size | int] | None, strides: Sequence[Size | int] | None
+) -> None:
+    """Tracing has checked the dtype and the device, and a call cannot change them."""
+    if strides is not None:
+        raise UnsupportedError("an assertion on strides")
+    if shape is not None:
+        for size, expected in zip(x.shape, shape, strict=True):
+            op.require(size, "==", expected)
+
+
+@row("_assert_scalar")
+def assert_scalar(op: Op, condition: Predicate | bool, message: str) -> None:
+    if isinstance(condition, Predicate):
+        op.builder.require(condition)
+    elif not condition:
+        raise ShapeError(message)
+
+
+@row("sym_constrain_range")
+def constrain_range(op: Op, size: Size | int, min: int | None, max: int | None) -> None:
+    if min is not None:
+        op.require(size, ">=", min)
+    if max is not None:
+        op.require(size, "<=", max)
+
+
+@row("sym_constrain_range_for_size")
+def constrain_size(op: Op, size: Size | int, min: int | None, max: int | None) -> None:
+    constrain_range(op, size, min or 0, max)

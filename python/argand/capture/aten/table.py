@@ -1,0 +1,227 @@
+"""The table itself, and what its rows are given to work with.
+
+A row is a function of an `Op` and then the arguments in the ATen schema, with defaults filled in.
+Tensors arrive as `Value`s and dynamic sizes as `Size`s. A row names every argument but those in
+`_PLACEMENT`, so none can be ignored by accident.
+"""
+
+import copy
+import enum
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+
+from argand import torch_internals as internals
+from argand._native import Builder, Predicate, Size, Value
+from argand.errors import UnsupportedError
+
+Number = bool | int | float | complex | Size
+Operand = Value | Number
+Lowering = TypeVar("Lowering", bound=Callable[..., Any])
+
+# Arguments that say how a result is stored, with the values that are honored, or None for all. The
+# dtype is read from the example result, and the device matters only for the program's own results.
+_PLACEMENT: dict[str, tuple[object, ...] | None] = {
+    "dtype": None,
+    "device": None,
+    "non_blocking": None,
+    "copy": None,
+    "layout": (None, torch.strided),
+    "pin_memory": (None, False),
+    "memory_format": (None, torch.preserve_format, torch.contiguous_format),
+}
+_SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
+
+
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+class Op:
+    """One op being built: the builder, and what the example call shows."""
+
+    def __init__(self, builder: Builder, result: Any, operands: Sequence[tuple[Any, Any]]) -> None:
+        """`operands` pairs each `Value` and `Size` with what it is in the example."""
+        self.builder = builder
+        self.results: Sequence[Any] = result if isinstance(result, tuple | list) else [result]
+        self._operands = operands
+        first = self.results[0] if self.results else None
+        self.dtype = dtype_name(first.dtype) if isinstance(first, torch.Tensor) else ""
+        """The result's dtype."""
+
+    @property
+    def working_dtype(self) -> str:
+        """The dtype for the steps within one op, which eager does not round to 16 bits."""
+        return "float32" if self.dtype in ("float16", "bfloat16") else self.dtype
+
+    def returning(self, dtype: str) -> "Op":
+        other = copy.copy(self)
+        other.dtype = dtype
+        return other
+
+    def in_example(self, x: Operand) -> Any:
+        """The tensor or number that an operand is in the example call."""
+        return next((internals.example_value(e) for value, e in self._operands if value is x), x)
+
+    def tensor(self, x: Operand) -> Value:
+        """A scalar becomes a tensor with no axes, at full precision."""
+        if isinstance(x, Value):
+            return x
+        if isinstance(x, Size):
+            return self.builder.size_value(x)
+        if type(x) not in _SCALAR_DTYPES:
+            raise UnsupportedError(f"an operand of type {type(x).__name__}")
+        return self.builder.constant(x, _SCALAR_DTYPES[type(x)])
+
+    def convert(self, x: Operand) -> Value:
+        """Converts to the result's dtype."""
+        value = self.tensor(x)
+        return value if value.dtype == self.dtype else self.builder.convert(value, self.dtype)
+
+    def elementwise(self, name: str, *operands: Operand) -> Value:
+        return self.builder.elementwise(name, self.broadcastable(*operands), self.dtype)
+
+    def broadcastable(self, *operands: Operand) -> list[Value]:
+        values = [self.tensor(x) for x in operands]
+        shapes = [value.shape for value in values]
+        return [self._fix_broadcast_axes(value, shapes) for value in values]
+
+    def expand(self, x: Value, shape: Sequence[Size | int]) -> Value:
+        return self.builder.expand(self._fix_broadcast_axes(x, [shape]), shape)
+
+    def require(self, lhs: Size | int, relation: Any, rhs: Size | int) -> None:
+        self.builder.require(Predicate.compare(lhs, relation, rhs))
+
+    def _fix_broadcast_axes(self, x: Value, shapes: Sequence[Sequence[Size | int]]) -> Value:
+        """Makes static the dynamic axes along which the example broadcasts `x`.
+
+        Only a static 1 broadcasts, but the size of `x[:, :1]`, for one, is `min(S, 1)`.
+        """
+        result = _example_shape(self.results[0])
+        axes = []
+        for axis in self.axes_of_one(x):
+            size = x.shape[axis]
+            others = [shape[axis] for shape in shapes if len(shape) >= -axis]
+            if result[axis] != 1 or (
+                self.builder.proves(Predicate.compare(size, "<=", 1))
+                and any(_is_other_dynamic_size(other, size) for other in others)
+            ):
+                axes.append(axis)
+        return self.fix_at_one(x, axes)
+
+    def axes_of_one(self, x: Value) -> list[int]:
+        """The dynamic axes of an operand that are 1 in the example, counted from the end."""
+        example = self.in_example(x)
+        if not isinstance(example, torch.Tensor):  # Not an operand, but a step within the op.
+            return []
+        shape, sizes = x.shape, _example_shape(example)
+        return [i for i in range(-len(shape), 0) if sizes[i] == 1 and shape[i].constant is None]
+
+    def fix_at_one(self, x: Value, axes: Sequence[int]) -> Value:
+        for axis in axes:
+            self.require(x.shape[axis], "==", 1)
+            x = self.builder.unsqueeze(self.builder.select(x, axis, 0), axis)
+        return x
+
+
+def _example_shape(tensor: torch.Tensor) -> list[int | None]:
+    return [internals.example_value(size) for size in tensor.shape]
+
+
+def _is_other_dynamic_size(other: Size | int, size: Size) -> bool:
+    return isinstance(other, Size) and other.constant is None and (other - size).constant != 0
+
+
+class Aliasing(enum.Enum):
+    """When eager's result may share memory with the first operand. Schemas do not always say."""
+
+    NEVER = enum.auto()
+    IF_SAME_DTYPE = enum.auto()
+    ALWAYS = enum.auto()
+
+
+@dataclass(frozen=True)
+class Row:
+    lower: Callable[..., Any]
+    aliasing: Aliasing = Aliasing.NEVER
+    in_place: bool = False
+
+    def may_alias(self, operand: Any, result: Any) -> bool:
+        if self.aliasing is Aliasing.IF_SAME_DTYPE:
+            return bool(operand.dtype == result.dtype)
+        return self.aliasing is Aliasing.ALWAYS
+
+    def apply(self, op: Op, target: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        positional, keywords = [], {}
+        for i, argument in enumerate(internals.schema(target).arguments):
+            name = argument.name
+            if name in _PLACEMENT:
+                value, allowed = args[i] if i < len(args) else kwargs.get(name), _PLACEMENT[name]
+                if allowed is not None and value not in allowed:
+                    raise UnsupportedError(f"{name}={value}")
+                continue
+            value = args[i] if i < len(args) else kwargs.get(name, argument.default_value)
+            if argument.kwarg_only:
+                keywords[name] = value
+            else:
+                positional.append(value)
+        try:
+            inspect.signature(self.lower).bind(op, *positional, **keywords)
+        except TypeError:
+            raise UnsupportedError("its arguments in this version of PyTorch") from None
+        return self.lower(op, *positional, **keywords)
+
+
+TABLE: dict[str, Row] = {}
+
+
+def row(
+    *names: str, aliasing: Aliasing = Aliasing.NEVER, in_place: Sequence[str] = ()
+) -> Callable[[Lowering], Lowering]:
+    """Enters a function in the table, for overloads such as "add.Tensor" or "neg".
+
+    It also serves the ops in `in_place`, which write its result to their first operand.
+    """
+
+    def enter(lower: Lowering) -> Lowering:
+        for name in names:
+            TABLE[_qualified(name)] = Row(lower, aliasing)
+        for name in in_place:
+            TABLE[_qualified(name)] = Row(_in_place(lower), in_place=True)
+        return lower
+
+    return enter
+
+
+def _qualified(name: str) -> str:
+    return f"aten.{name}" if "." in name else f"aten.{name}.default"
+
+
+def _in_place(lower: Callable[..., Value]) -> Callable[..., Value]:
+    def lower_in_place(op: Op, *args: Any, **kwargs: Any) -> Value:
+        # Eager computes in the operands' common dtype, and then rounds to the destination's.
+        dtype = getattr(torch, op.dtype)
+        for x in args:
+            if isinstance(x, Value) and (x.shape or not args[0].shape):
+                dtype = torch.promote_types(dtype, getattr(torch, x.dtype))
+        return op.convert(lower(op.returning(dtype_name(dtype)), *args, **kwargs))
+
+    lower_in_place.__wrapped__ = lower  # type: ignore[attr-defined]
+    return lower_in_place
+
+
+def find_row(target: object) -> Row:
+    found = TABLE.get(str(target)) if internals.is_op(target) else None
+    if found is None:
+        raise UnsupportedError
+    return found
+
+
+def static(size: Size | int, what: str) -> int:
+    value = size.constant if isinstance(size, Size) else size
+    if value is None:
+        raise UnsupportedError(f"a dynamic {what}")
+    return value

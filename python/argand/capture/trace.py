@@ -1,0 +1,77 @@
+"""What the importer reads, whether a model was just traced or had been exported before."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+import torch
+from torch.export import ExportedProgram
+from torch.export.graph_signature import InputKind, OutputKind
+from torch.fx import Node
+
+from argand import torch_internals as internals
+from argand.capture.location import Location
+from argand.errors import UnsupportedError
+
+_WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A tensor that each call passes. Its sizes are sympy expressions."""
+
+    name: str
+    dtype: torch.dtype
+    shape: list[Any]
+
+    @staticmethod
+    def static(name: str, tensor: torch.Tensor) -> "Argument":
+        return Argument(name, tensor.dtype, [sympy.Integer(size) for size in tensor.shape])
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A sympy condition on sizes, without which the graph may not be the model."""
+
+    condition: Any
+    location: Location
+
+
+@dataclass(frozen=True)
+class Trace:
+    graph: torch.fx.Graph
+    inputs: dict[Node, Argument]
+    weights: dict[Node, tuple[str, torch.Tensor]]
+    symbols: dict[sympy.Symbol, str]  # those in the inputs' sizes, with their names in the IR
+    guards: list[Guard]
+    results: list[Any]  # nodes, or integers
+
+
+def user_inputs(program: ExportedProgram) -> list[Node]:
+    placeholders = program.graph.find_nodes(op="placeholder")
+    specs = zip(placeholders, program.graph_signature.input_specs, strict=True)
+    return [node for node, spec in specs if spec.kind is InputKind.USER_INPUT]
+
+
+def weights(program: ExportedProgram, prefix: str = "") -> dict[Node, tuple[str, torch.Tensor]]:
+    """The parameters, buffers and constants that the graph uses, named without `prefix`."""
+    found = {}
+    placeholders = program.graph.find_nodes(op="placeholder")
+    for node, spec in zip(placeholders, program.graph_signature.input_specs, strict=True):
+        if spec.kind is InputKind.USER_INPUT or not node.users:
+            continue
+        name = (spec.target or node.name).removeprefix(prefix)
+        tensor = program.state_dict.get(spec.target or "", program.constants.get(spec.target or ""))
+        if spec.kind not in _WEIGHTS or not isinstance(tensor, torch.Tensor):
+            raise UnsupportedError(f"the model uses '{name}', which is not a tensor")
+        if internals.is_fake(tensor):
+            raise UnsupportedError(f"the model uses '{name}', a tensor whose origin was not traced")
+        found[node] = (name, tensor)
+    return found
+
+
+def user_outputs(program: ExportedProgram) -> list[Any]:
+    for spec in program.graph_signature.output_specs:
+        if spec.kind is not OutputKind.USER_OUTPUT:
+            raise UnsupportedError(f"the model writes to '{spec.target}', which it may only read")
+    return list(program.graph.output_node().args[0])

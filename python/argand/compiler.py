@@ -1,0 +1,68 @@
+"""`argand.compile`: from a model to a `Program`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.export import ExportedProgram
+
+from argand.capture import capture_exported, capture_model
+from argand.errors import Error
+from argand.program import Program
+
+
+def compile(
+    model: Callable[..., Any] | ExportedProgram,
+    example_inputs: Sequence[object] | torch.Tensor = (),
+    dynamic_shapes: object = None,
+    target: str | Sequence[str] | None = None,
+    *,
+    example_kwargs: Mapping[str, object] | None = None,
+) -> Program:
+    """Compiles a model once, for every size that `dynamic_shapes` allows.
+
+    Args:
+        model: A function, a module, or an `ExportedProgram`, which needs no examples.
+        example_inputs: The positional arguments of one call. Tensors' values are not read.
+        dynamic_shapes: As for `torch.export.export`, or "auto" for every size that can be dynamic.
+            Unmarked sizes are static.
+        target: "cpu", "cuda", an architecture such as "x86-64-v3" or "sm_90", or a list of them.
+            The default is the examples' device.
+        example_kwargs: The keyword arguments of the same call.
+
+    Raises:
+        ShapeError: The model fixes a size marked dynamic, or narrows a named `Dim`.
+        UnsupportedError: The model uses ops that Argand lacks. The message lists them all.
+    """
+    if isinstance(model, ExportedProgram):
+        if dynamic_shapes is not None:
+            raise Error("an ExportedProgram has its own dynamic sizes, so omit dynamic_shapes")
+        captured = capture_exported(model)
+    else:
+        if isinstance(example_inputs, torch.Tensor):
+            example_inputs = (example_inputs,)
+        if not isinstance(example_inputs, tuple | list):
+            raise Error(
+                f"example_inputs must be a tuple of arguments, not {type(example_inputs).__name__};"
+                " pass keyword arguments as example_kwargs"
+            )
+        captured = capture_model(model, example_inputs, example_kwargs or {}, dynamic_shapes)
+
+    compilation = captured.module.compile(_architectures(target, captured.device))
+    return Program(compilation, captured.inputs, captured.weights, captured.outputs)
+
+
+def _architectures(target: str | Sequence[str] | None, device: torch.device) -> list[str]:
+    if target is None:
+        target = device.type
+    names = [target] if isinstance(target, str) else list(target)
+    if not names:
+        raise Error("the list of targets is empty")
+    return list(dict.fromkeys(_gpu_architecture(device) if n == "cuda" else n for n in names))
+
+
+def _gpu_architecture(device: torch.device) -> str:
+    if not torch.cuda.is_available():
+        raise Error('target "cuda" needs a GPU, and there is none; name one, such as "sm_90"')
+    major, minor = torch.cuda.get_device_capability(device if device.type == "cuda" else None)
+    return f"sm_{major}{minor}"
