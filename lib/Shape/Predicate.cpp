@@ -96,9 +96,15 @@ bool Predicate::isValid() const {
 }
 
 void Predicate::walk(llvm::function_ref<void(const Atom &)> visit) const {
-  expr.walk(visit);
+  walkSizes([&](const SizeExpr &size) { size.walk(visit); });
+}
+
+void Predicate::walkSizes(
+    llvm::function_ref<void(const SizeExpr &)> visit) const {
+  if (isComparison())
+    visit(expr);
   for (const Predicate &part : parts)
-    part.walk(visit);
+    part.walkSizes(visit);
 }
 
 Predicate Predicate::mapSizes(

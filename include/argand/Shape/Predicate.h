@@ -54,6 +54,7 @@ public:
   }
 
   void walk(llvm::function_ref<void(const Atom &)> visit) const;
+  void walkSizes(llvm::function_ref<void(const SizeExpr &)> visit) const;
   Predicate
   mapSizes(llvm::function_ref<SizeExpr(const SizeExpr &)> replace) const;
 

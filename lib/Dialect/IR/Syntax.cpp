@@ -282,6 +282,20 @@ void argand::printValue(AsmPrinter &printer, const IndexMap &map) {
   printList(map.apply(axes));
 }
 
+ParseResult argand::parseStep(AsmParser &parser, IntegerAttr &step) {
+  int64_t value = 1;
+  if (succeeded(parser.parseOptionalKeyword("step")) &&
+      parser.parseInteger(value))
+    return failure();
+  step = parser.getBuilder().getI64IntegerAttr(value);
+  return success();
+}
+
+void argand::printStep(AsmPrinter &printer, Operation *, IntegerAttr step) {
+  if (step.getInt() != 1)
+    printer << " step " << step.getInt();
+}
+
 ParseResult argand::parseNumbers(AsmParser &parser, ArrayAttr &numbers) {
   SmallVector<Attribute> values;
   if (parser.parseCommaSeparatedList(Delimiter::Paren, [&] {

@@ -46,6 +46,11 @@ void printBare(mlir::AsmPrinter &printer, mlir::Operation *, Attr attribute) {
     printValue(printer, attribute.getValue());
 }
 
+/// `custom<Step>`: ` step 2`, or nothing for 1.
+mlir::ParseResult parseStep(mlir::AsmParser &parser, mlir::IntegerAttr &step);
+void printStep(mlir::AsmPrinter &printer, mlir::Operation *,
+               mlir::IntegerAttr step);
+
 /// `custom<Numbers>`: `(1.0, 0.0)`.
 mlir::ParseResult parseNumbers(mlir::AsmParser &parser,
                                mlir::ArrayAttr &numbers);

@@ -43,6 +43,10 @@ def Argand_KernelOp : Op<Argand_Dialect, "kernel", [Symbol, IsolatedFromAbove,
     BufferRole getRole(unsigned buffer) {
       return static_cast<BufferRole>(getRoles()[buffer]);
     }
+    bool isStrided(unsigned buffer) {
+      return getRole(buffer) == BufferRole::Strided ||
+             getRole(buffer) == BufferRole::StridedPairs;
+    }
     ::mlir::Block::BlockArgListType getBuffers() {
       return getBody()->getArguments();
     }

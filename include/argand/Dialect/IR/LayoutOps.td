@@ -76,11 +76,11 @@ def Argand_SliceOp : Argand_InferringOp<"slice", [Pure,
   }];
   let arguments = (ins Argand_Tensor:$source, Argand_IntAttr:$axis,
                        Argand_SizeAttr:$start, Argand_SizeAttr:$end,
-                       DefaultValuedAttr<Argand_IntAttr, "1">:$step);
+                       Argand_IntAttr:$step);
   let results = (outs Argand_Tensor:$result);
   let assemblyFormat = [{
     $source `axis` $axis `from` custom<Bare>($start) `to` custom<Bare>($end)
-    (`step` $step^)? attr-dict `:` qualified(type($source))
+    `` custom<Step>($step) attr-dict `:` qualified(type($source))
   }];
   let hasFolder = 1;
 }

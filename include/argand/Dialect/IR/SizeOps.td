@@ -62,10 +62,10 @@ def Argand_ArangeOp : Argand_InferringOp<"arange",
     ```
   }];
   let arguments = (ins Argand_SizeAttr:$start, Argand_SizeAttr:$end,
-                       DefaultValuedAttr<Argand_IntAttr, "1">:$step);
+                       Argand_IntAttr:$step);
   let results = (outs Argand_IndexTensor:$result);
   let assemblyFormat = [{
-    custom<Bare>($start) `to` custom<Bare>($end) (`step` $step^)? attr-dict
+    custom<Bare>($start) `to` custom<Bare>($end) `` custom<Step>($step) attr-dict
   }];
 }
 

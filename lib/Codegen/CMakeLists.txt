@@ -1,0 +1,24 @@
+add_argand_library(ArgandCodegen
+  Cost.cpp
+  EmitAccess.cpp
+  Emitter.cpp
+  Indexing.cpp
+  ScalarLowering.cpp
+  CPU/ConvertToLLVM.cpp
+  CPU/EmitKernels.cpp
+  CPU/Target.cpp
+  Fusion/Canonicalize.cpp
+  Fusion/Fuse.cpp
+  Fusion/IterationSpace.cpp
+  Fusion/KernelBuilder.cpp
+  Fusion/Partition.cpp
+  GPU/ConvertToNVVM.cpp
+  GPU/EmitKernels.cpp
+  GPU/SerializePTX.cpp
+  LINK ArgandTransforms)
+
+if(ARGAND_LIBDEVICE)
+  set_source_files_properties(GPU/SerializePTX.cpp PROPERTIES
+    COMPILE_DEFINITIONS ARGAND_LIBDEVICE="${ARGAND_LIBDEVICE}"
+    OBJECT_DEPENDS ${ARGAND_LIBDEVICE})
+endif()

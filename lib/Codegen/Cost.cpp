@@ -1,0 +1,40 @@
+//===- Cost.cpp - Rough costs, in units of one addition -------------------===//
+
+#include "argand/Codegen/Cost.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace argand;
+using namespace mlir;
+
+static SizeExpr getOpCost(Operation *op) {
+  if (auto fold = dyn_cast<FoldOp>(op))
+    return product(getExtents(fold.getLoops())) *
+           (getCost(fold.getBody().front()) +
+            getCost(fold.getCombiner().front()));
+  if (auto branch = dyn_cast<BranchOp>(op))
+    return 1 + max(getCost(branch.getThenRegion().front()),
+                   getCost(branch.getElseRegion().front()));
+  if (isa<arith::ConstantOp, YieldOp>(op))
+    return 0;
+  if (isa<arith::DivFOp, math::SqrtOp>(op))
+    return 8;
+  if (isa<math::MathDialect>(op->getDialect()) &&
+      !isa<math::AbsFOp, math::CopySignOp>(op))
+    return 80;
+  return 1;
+}
+
+SizeExpr argand::getCost(Block &block) {
+  SizeExpr cost;
+  for (Operation &op : block)
+    cost = cost + getOpCost(&op);
+  return cost;
+}
+
+SizeExpr argand::getCost(KernelOp kernel) {
+  SizeExpr points = product(getExtents(kernel.getLoops()));
+  SizeExpr cost = points * getCost(*kernel.getBody());
+  return cost.isValid() ? cost : points;
+}

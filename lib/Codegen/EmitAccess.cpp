@@ -1,0 +1,225 @@
+//===- EmitAccess.cpp - Loads and stores ----------------------------------===//
+
+#include "Emitter.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace argand;
+using namespace mlir;
+
+/// What one lane of an access moves: `count` words of a type that memory
+/// operations take. A word is an element, or a pair of widened bf16 values,
+/// which a shift and a mask take apart with no shuffle.
+struct Emitter::Words {
+  Type type;
+  unsigned count;
+  bool isPair;
+};
+
+Emitter::Words Emitter::getWords(const Access &access) {
+  Type scalar = getTensorType(access.buffer).getScalarType();
+  if (isWidened(scalar) && access.width % 2 == 0)
+    return {builder.getI32Type(), access.width / 2, true};
+  if (isWidened(scalar) || scalar.isInteger(1))
+    scalar = builder.getIntegerType(8 * access.getElementBytes());
+  return {scalar, access.width, false};
+}
+
+/// The bits of a value whose type in the kernel is `scalar`.
+Value Emitter::toBits(Value value, Type scalar) {
+  unsigned lanes = getLanes(value);
+  Type bits =
+      getVectorType(builder.getIntegerType(scalar.getIntOrFloatBitWidth()), lanes);
+  if (!isWidened(scalar))
+    return builder.createOrFold<arith::BitcastOp>(bits, value);
+  Value word = toBits(value, builder.getF32Type());
+  return arith::TruncIOp::create(
+      builder, bits,
+      apply<arith::ShRUIOp>(word, getConstant(builder.getI32IntegerAttr(16), 1)));
+}
+
+Value Emitter::fromBits(Value bits, Type scalar) {
+  unsigned lanes = getLanes(bits);
+  if (isWidened(scalar))
+    bits = apply<arith::ShLIOp>(
+        arith::ExtUIOp::create(builder,
+                               getVectorType(builder.getI32Type(), lanes), bits),
+        getConstant(builder.getI32IntegerAttr(16), 1));
+  return builder.createOrFold<arith::BitcastOp>(getRegisterType(scalar, lanes),
+                                                bits);
+}
+
+Value Emitter::getAddress(const Access &access, Value offset) {
+  Value base = addresses[access.buffer.getArgNumber()];
+  return LLVM::GEPOp::create(
+      builder, getVectorType(base.getType(), getLanes(offset)),
+      builder.getIntegerType(8 * access.getElementBytes()), base, offset);
+}
+
+/// Repeats each lane of a mask `count` times.
+Value Emitter::widenMask(Value mask, unsigned count) {
+  SmallVector<int64_t> picks;
+  for (unsigned word = 0; word < getLanes(mask) * count; ++word)
+    picks.push_back(word / count);
+  return builder.createOrFold<vector::ShuffleOp>(mask, mask, picks);
+}
+
+/// Returns each of the access's words, over the lanes.
+Emitter::Values Emitter::readWords(const Access &access, const Words &words,
+                                   const Frame &frame) {
+  unsigned lanes = frame.variesByLane(access.offset) ? frame.lanes : 1;
+  Values result;
+  if (lanes > 1 && !access.isContiguousAlong(frame.laneLoop->name)) {
+    // Lanes that do not count read the first element, which always exists. That
+    // spares a branch for each where there is no gather instruction.
+    Value offsets = emitLaneSizes(access.offset, frame);
+    if (frame.mask)
+      offsets = arith::SelectOp::create(builder, frame.mask, offsets,
+                                        spread(getIndex(0), lanes));
+    for (unsigned word = 0; word < words.count; ++word) {
+      Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
+      result.push_back(LLVM::masked_gather::create(
+          builder, getVectorType(words.type, lanes), getAddress(access, at),
+          getConstant(builder.getBoolAttr(true), lanes), ValueRange(),
+          access.getElementBytes()));
+    }
+    return result;
+  }
+
+  Type type = getVectorType(words.type, lanes * words.count);
+  Value address = getAddress(access, emitSize(access.offset, frame)), all;
+  unsigned alignment = getAlignment(access, frame);
+  if (lanes > 1 && frame.mask) {
+    all = LLVM::MaskedLoadOp::create(
+        builder, type, address, widenMask(frame.mask, words.count),
+        getConstant(builder.getZeroAttr(type), lanes * words.count), alignment);
+  } else {
+    auto load = LLVM::LoadOp::create(builder, type, address, alignment);
+    load.setInvariant(true);
+    all = load;
+  }
+  if (words.count == 1)
+    return {all};
+  for (unsigned word = 0; word < words.count; ++word) {
+    SmallVector<int64_t> picks;
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      picks.push_back(lane * words.count + word);
+    result.push_back(
+        lanes == 1 ? Value(vector::ExtractOp::create(builder, all, picks))
+                   : vector::ShuffleOp::create(builder, all, all, picks));
+  }
+  return result;
+}
+
+void Emitter::writeWords(const Access &access, const Words &words, Values values,
+                         const Frame &frame) {
+  unsigned lanes = frame.lanes;
+  if (lanes > 1 && !access.isContiguousAlong(frame.laneLoop->name)) {
+    Value offsets = spread(emitLaneSizes(access.offset, frame), lanes);
+    Value mask =
+        frame.mask ? frame.mask : getConstant(builder.getBoolAttr(true), lanes);
+    for (unsigned word = 0; word < words.count; ++word) {
+      Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
+      LLVM::masked_scatter::create(builder, values[word], getAddress(access, at),
+                                   mask, access.getElementBytes());
+    }
+    return;
+  }
+
+  Value all = values.front();
+  if (lanes == 1 && words.count > 1) {
+    all = vector::FromElementsOp::create(
+        builder, VectorType::get(words.count, words.type), values);
+  } else {
+    // Each step weaves one more word in after those of the same lane.
+    for (unsigned word = 1; word < words.count; ++word) {
+      SmallVector<int64_t> picks;
+      for (unsigned lane = 0; lane < lanes; ++lane) {
+        llvm::append_range(picks, llvm::seq(lane * word, (lane + 1) * word));
+        picks.push_back(lanes * word + lane);
+      }
+      all = vector::ShuffleOp::create(builder, all, values[word], picks);
+    }
+  }
+  Value address = getAddress(access, emitSize(access.offset, frame));
+  if (frame.mask)
+    LLVM::MaskedStoreOp::create(builder, all, address,
+                                widenMask(frame.mask, words.count),
+                                getAlignment(access, frame));
+  else
+    LLVM::StoreOp::create(builder, all, address, getAlignment(access, frame));
+}
+
+/// Multiplies by 1 or -1, as the bit for this part of the element says.
+Value Emitter::applySign(LoadOp load, Value value, const Frame &frame) {
+  auto buffer = cast<BlockArgument>(load.getBuffer());
+  Type type = getRegisterType(load.getType(), 1);
+  if (!indexing.hasSigns(buffer) || type.isInteger(1))
+    return value;
+  SizeExpr part;
+  if (kernel.getRole(buffer.getArgNumber()) == BufferRole::StridedPairs)
+    part = indexing.collapse(load.getIndex().back(), load);
+  Value bit = apply<arith::ShRUIOp>(signs.at(buffer.getArgNumber()),
+                                    emitLaneSizes(part, frame));
+  auto getFactor = [&](int64_t sign) {
+    return getConstant(getScalarAttr(type, builder.getI64IntegerAttr(sign)),
+                       getLanes(bit));
+  };
+  Value factor = arith::SelectOp::create(
+      builder,
+      arith::TruncIOp::create(
+          builder, getVectorType(builder.getI1Type(), getLanes(bit)), bit),
+      getFactor(-1), getFactor(1));
+  return isa<FloatType>(type) ? apply<arith::MulFOp>(value, factor)
+                              : apply<arith::MulIOp>(value, factor);
+}
+
+void Emitter::emitLoad(const Access &access, Frame &frame) {
+  Words words = getWords(access);
+  Values read = readWords(access, words, frame);
+  for (auto [op, slot] : access.members) {
+    auto load = cast<LoadOp>(op);
+    Value value = read[slot >> words.isPair];
+    auto word = [&](int32_t bits) {
+      return getConstant(builder.getI32IntegerAttr(bits), 1);
+    };
+    if (words.isPair)
+      value = fromBits(slot % 2 == 0 ? apply<arith::ShLIOp>(value, word(16))
+                                     : apply<arith::AndIOp>(value, word(~0xFFFF)),
+                       builder.getF32Type());
+    else if (isWidened(load.getType()))
+      value = fromBits(value, load.getType());
+    else if (load.getType().isInteger(1))
+      value = arith::CmpIOp::create(
+          builder, arith::CmpIPredicate::ne, value,
+          getConstant(builder.getI8IntegerAttr(0), getLanes(value)));
+    frame.values[load] = applySign(load, value, frame);
+  }
+}
+
+void Emitter::emitStore(const Access &access, const Frame &frame) {
+  Words words = getWords(access);
+  Type scalar = getTensorType(access.buffer).getScalarType();
+  Values slots(access.width);
+  for (auto [op, slot] : access.members)
+    slots[slot] =
+        spread(frame.values.at(cast<StoreOp>(op).getValue()), frame.lanes);
+
+  Values values;
+  for (unsigned word = 0; word < words.count; ++word) {
+    Value value = slots[word << words.isPair];
+    if (words.isPair)
+      value = apply<arith::OrIOp>(
+          apply<arith::ShRUIOp>(toBits(value, builder.getF32Type()),
+                                getConstant(builder.getI32IntegerAttr(16), 1)),
+          toBits(slots[2 * word + 1], builder.getF32Type()));
+    else if (isWidened(scalar))
+      value = toBits(value, scalar);
+    else if (scalar.isInteger(1))
+      value = arith::ExtUIOp::create(
+          builder, getVectorType(words.type, frame.lanes), value);
+    values.push_back(value);
+  }
+  writeWords(access, words, std::move(values), frame);
+}

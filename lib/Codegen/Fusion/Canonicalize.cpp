@@ -1,0 +1,170 @@
+//===- Canonicalize.cpp - Tidying a freshly built kernel ------------------===//
+
+#include "KernelBuilder.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace argand;
+using namespace mlir;
+
+/// Replaces symbols in the attributes of `root` and of every op within it, and
+/// in the types of a kernel's buffers.
+static void rename(Operation *root, const Substitution &names) {
+  MLIRContext *context = root->getContext();
+  auto apply = [&](const SizeExpr &expr) { return expr.substitute(names); };
+  auto renameLoops = [&](Loops loops) {
+    for (Loop &loop : loops)
+      loop = {apply(loop.getIndex()).str(), apply(loop.extent)};
+    return LoopsAttr::get(context, loops);
+  };
+  root->walk([&](Operation *op) {
+    for (NamedAttribute named : op->getAttrDictionary()) {
+      Attribute value = named.getValue();
+      if (auto size = dyn_cast<SizeAttr>(value))
+        value = SizeAttr::get(context, apply(size.getValue()));
+      else if (auto sizes = dyn_cast<SizesAttr>(value))
+        value = SizesAttr::get(context, substitute(sizes.getValue(), names));
+      else if (auto predicate = dyn_cast<PredicateAttr>(value))
+        value = PredicateAttr::get(context, predicate.getValue().mapSizes(apply));
+      else if (auto loops = dyn_cast<LoopsAttr>(value))
+        value = renameLoops(loops.getValue());
+      op->setAttr(named.getName(), value);
+    }
+  });
+  if (auto kernel = dyn_cast<KernelOp>(root))
+    for (Value buffer : kernel.getBuffers())
+      buffer.setType(SizedTensorType::get(substitute(getShape(buffer), names),
+                                          getTensorType(buffer).getElementType()));
+}
+
+static Substitution numberLoops(ArrayRef<Loop> loops, StringRef prefix) {
+  Substitution names;
+  for (const Loop &loop : loops)
+    names.emplace(loop.name,
+                  SizeExpr::symbol((prefix + Twine(names.size())).str()));
+  return names;
+}
+
+/// Moves the ops of `source` to the end of `target`, which then yields what
+/// both did.
+static void appendRegion(Region &target, Region &source) {
+  Operation *yield = target.front().getTerminator();
+  yield->insertOperands(yield->getNumOperands(), getYielded(source));
+  source.front().getTerminator()->erase();
+  target.front().getOperations().splice(yield->getIterator(),
+                                        source.front().getOperations());
+}
+
+/// Makes two folds over the same loops, or two branches on one condition, into
+/// one that stands in place of the first.
+static Operation *merge(Operation *first, Operation *second) {
+  OperationState state(first->getLoc(), first->getName());
+  state.addTypes(first->getResultTypes());
+  state.addTypes(second->getResultTypes());
+  state.addAttributes(first->getAttrDictionary().getValue());
+  for (Region &region : first->getRegions())
+    state.addRegion()->takeBody(region);
+  OpBuilder builder(first);
+  Operation *both = builder.create(state);
+
+  size_t kept = first->getNumResults(), added = second->getNumResults();
+  if (auto fold = dyn_cast<FoldOp>(both)) {
+    auto other = cast<FoldOp>(second);
+    SmallVector<Attribute> identity(fold.getIdentity().getValue());
+    llvm::append_range(identity, other.getIdentity());
+    fold.setIdentityAttr(builder.getArrayAttr(identity));
+    // The combiner takes one whole tuple, then the other.
+    for (BlockArgument old : other.getCombiner().getArguments()) {
+      size_t number = old.getArgNumber();
+      old.replaceAllUsesWith(fold.getCombiner().insertArgument(
+          number + (number < added ? kept : 2 * kept), old.getType(),
+          old.getLoc()));
+    }
+  }
+  for (auto [target, source] :
+       llvm::zip_equal(both->getRegions(), second->getRegions()))
+    appendRegion(target, source);
+  first->replaceAllUsesWith(both->getResults().take_front(kept));
+  second->replaceAllUsesWith(both->getResults().drop_front(kept));
+  first->erase();
+  second->erase();
+  return both;
+}
+
+/// The parts of a complex concatenation then share their branches, and several
+/// reductions one pass over their data.
+static void mergeSiblings(Block &block) {
+  DenseMap<Attribute, Operation *> firsts;
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    Attribute key;
+    if (auto fold = dyn_cast<FoldOp>(op))
+      key = fold.getLoopsAttr();
+    else if (auto branch = dyn_cast<BranchOp>(op))
+      key = branch.getConditionAttr();
+    else
+      continue;
+    Operation *&first = firsts[key];
+    first = first ? merge(first, &op) : &op;
+  }
+  for (Operation &op : block)
+    for (Region &region : op.getRegions())
+      mergeSiblings(region.front());
+}
+
+static void removeRedundancy(KernelOp kernel) {
+  // With no patterns, this folds and removes dead code.
+  (void)applyPatternsGreedily(kernel, RewritePatternSet(kernel.getContext()));
+  IRRewriter rewriter(kernel.getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+}
+
+static void removeUnusedInputs(FusedKernel &fused) {
+  KernelOp kernel = *fused.kernel;
+  SmallVector<int32_t> roles(kernel.getRoles());
+  for (size_t number : llvm::reverse(llvm::seq(fused.inputs.size()))) {
+    if (!kernel.getBuffers()[number].use_empty())
+      continue;
+    kernel.getBody()->eraseArgument(number);
+    roles.erase(roles.begin() + number);
+    fused.inputs.erase(fused.inputs.begin() + number);
+  }
+  kernel.setRoles(roles);
+}
+
+void argand::canonicalize(FusedKernel &fused) {
+  KernelOp kernel = *fused.kernel;
+  kernel.walk(
+      [](FoldOp fold) { rename(fold, numberLoops(fold.getLoops(), "#k")); });
+  mergeSiblings(*kernel.getBody());
+  removeRedundancy(kernel);
+  removeUnusedInputs(fused);
+
+  Substitution names = numberLoops(kernel.getLoops(), "i");
+  Shape symbols;
+  auto nameSymbol = [&](const Atom &atom) {
+    StringRef name = atom.getName();
+    if (!atom.isSymbol() || names.contains(std::string_view(name)))
+      return;
+    if (name.starts_with("#k")) {
+      names.emplace(name, SizeExpr::symbol(name.drop_front()));
+      return;
+    }
+    symbols.push_back(SizeExpr::symbol("n" + std::to_string(symbols.size())));
+    names.emplace(name, symbols.back());
+    fused.sizes.push_back(atom);
+  };
+  for (Value buffer : kernel.getBuffers())
+    walkSizes(buffer.getType(), nameSymbol);
+  kernel->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto fold = dyn_cast<FoldOp>(op))
+      for (const SizeExpr &index : getIndices(fold.getLoops()))
+        index.walk(nameSymbol);
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      walkSizes(attribute.getValue(), nameSymbol);
+  });
+  rename(kernel, names);
+  kernel.setSymbolsAttr(SizesAttr::get(kernel.getContext(), symbols));
+}

@@ -1,0 +1,369 @@
+//===- KernelBuilder.cpp - Composing tensor ops into a kernel -------------===//
+//
+// The body is built by asking for each output's element at the current
+// position, which asks for elements of its operands, and so on down to loads.
+// On the way the builder may see that other loops would give simpler indices.
+// It then refines them and starts over.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KernelBuilder.h"
+#include "IterationSpace.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace argand;
+using namespace mlir;
+
+static constexpr unsigned maxRefinements = 24;
+
+namespace {
+using Scalars = SmallVector<Value, 2>;
+
+/// A block being filled. It uses no scalar from outside, so that its op can
+/// later merge with a sibling wherever that stands.
+struct Scope {
+  OpBuilder builder;
+  Facts facts;
+  std::map<std::pair<const void *, Shape>, Scalars> computed;
+
+  Scope(Block *block, Facts facts)
+      : builder(OpBuilder::atBlockEnd(block)), facts(std::move(facts)) {}
+  Scope(MLIRContext *context, Region &region, Facts facts)
+      : builder(context), facts(std::move(facts)) {
+    builder.createBlock(&region);
+  }
+};
+
+class KernelBuilder {
+public:
+  KernelBuilder(const Partition &partition, unsigned group, const Facts &facts)
+      : partition(partition), group(group), facts(facts) {
+    spaces.try_emplace(nullptr, partition.groups[group].domain, "#i");
+  }
+
+  FailureOr<FusedKernel> run() {
+    for (unsigned round = 0;; ++round) {
+      FusedKernel fused = build();
+      if (tooComplex)
+        return fused.kernel->emitError("an index is too complex to compute");
+      if (!refinement || round == maxRefinements)
+        return fused;
+      std::exchange(refinement, nullptr)();
+    }
+  }
+
+private:
+  FusedKernel build() {
+    ArrayRef<Output> outputs = partition.groups[group].outputs;
+    IterationSpace &space = spaces.find(nullptr)->second;
+    OpBuilder builder(outputs.front().value.getContext());
+    OwningOpRef<KernelOp> kernel = KernelOp::create(
+        builder, outputs.front().value.getLoc(), "kernel", Shape(),
+        ArrayRef<int32_t>(), Loops(space.getLoops()), ArrayAttr());
+    body = builder.createBlock(&kernel->getRegion());
+    inputs.clear();
+    roles.clear();
+
+    Scope scope(body, facts);
+    scope.facts.addLoops(space.getLoops());
+    // Stores come last, so that none stands between two loads.
+    SmallVector<std::tuple<Value, size_t, Shape>> stores;
+    for (auto [number, output] : llvm::enumerate(outputs)) {
+      for (Shape index : space.getPositions()) {
+        bool isPairs = getShape(output.value).size() > index.size();
+        index.resize(index.size() + isPairs);
+        for (int64_t part = 0; part <= int64_t{isPairs}; ++part) {
+          if (isPairs)
+            index.back() = part;
+          stores.emplace_back(evaluate(output.value, index, scope), number,
+                              index);
+        }
+      }
+    }
+    for (const Output &output : outputs)
+      addBuffer(output.value, BufferRole::Out);
+    for (auto &[value, number, index] : stores)
+      StoreOp::create(scope.builder, outputs[number].value.getLoc(), value,
+                      body->getArgument(inputs.size() + number), index);
+    kernel->setRoles(roles);
+    return {std::move(kernel), {}, llvm::to_vector(inputs.keys())};
+  }
+
+  Value addBuffer(Value tensor, BufferRole role) {
+    roles.push_back(static_cast<int32_t>(role));
+    return body->addArgument(
+        SizedTensorType::get(facts.simplify(getShape(tensor)),
+                             getTensorType(tensor).getElementType()),
+        tensor.getLoc());
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Elements
+  //===--------------------------------------------------------------------===//
+
+  Value evaluate(Value tensor, const Shape &index, Scope &scope) {
+    auto home = partition.homes.find(tensor);
+    if (home != partition.homes.end() && home->second.group != group) {
+      Shape stored = index;
+      if (std::optional<unsigned> part = home->second.part)
+        stored.push_back(*part);
+      return load(home->second.stored, stored, scope);
+    }
+    auto result = dyn_cast<OpResult>(tensor);
+    if (!result)
+      return load(tensor, index, scope);
+
+    std::pair<const void *, Shape> key(result.getOwner(), index);
+    auto found = scope.computed.find(key);
+    if (found == scope.computed.end()) {
+      Scalars scalars = compute(result.getOwner(), index, scope);
+      found = scope.computed.emplace(key, scalars).first;
+    }
+    return found->second[result.getResultNumber()];
+  }
+
+  Scalars evaluate(ValueRange tensors, const Shape &index, Scope &scope) {
+    return Scalars(llvm::map_range(
+        tensors, [&](Value tensor) { return evaluate(tensor, index, scope); }));
+  }
+
+  static BufferRole getRole(Value tensor) {
+    auto argument = dyn_cast<BlockArgument>(tensor);
+    if (!argument)
+      return BufferRole::In;
+    auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+    return function.getArgAttr(argument.getArgNumber(),
+                               ArgandDialect::complexAttrName)
+               ? BufferRole::StridedPairs
+               : BufferRole::Strided;
+  }
+
+  Value load(Value tensor, const Shape &index, Scope &scope) {
+    Value &buffer = inputs[tensor];
+    if (!buffer)
+      buffer = addBuffer(tensor, getRole(tensor));
+    if (getRole(tensor) == BufferRole::StridedPairs)
+      suggestUnrolling(index.back(), 1);
+    for (const SizeExpr &position : index)
+      suggestSplitting(position);
+    return LoadOp::create(scope.builder, tensor.getLoc(), buffer, index);
+  }
+
+  Shape simplify(ArrayRef<SizeExpr> index, const Scope &scope) {
+    Shape result = scope.facts.simplify(index);
+    tooComplex |= !llvm::all_of(result, std::mem_fn(&SizeExpr::isValid));
+    return result;
+  }
+
+  Scalars compute(Operation *op, const Shape &index, Scope &scope) {
+    return TypeSwitch<Operation *, Scalars>(op)
+        .Case([&](MapOp map) {
+          return inlineRegion(map.getBody(),
+                              evaluate(map.getInputs(), index, scope), scope);
+        })
+        .Case([&](ViewOpInterface view) {
+          return evaluate(view->getOperands(),
+                          simplify(view.getSourceIndex(index), scope), scope);
+        })
+        .Case([&](IndexOp source) -> Scalars {
+          SizeExpr value = simplify(source.getMap().apply(index), scope)[0];
+          suggestSplitting(value);
+          return {PositionOp::create(scope.builder, op->getLoc(), value)};
+        })
+        .Case([&](DeinterleaveOp pairs) {
+          Scalars parts;
+          for (int64_t part : {0, 1}) {
+            Shape at = index;
+            at.push_back(part);
+            parts.push_back(evaluate(pairs.getSource(), at, scope));
+          }
+          return parts;
+        })
+        .Case([&](InterleaveOp pairs) -> Scalars {
+          suggestUnrolling(index.back(), 1);
+          Shape at(ArrayRef(index).drop_back());
+          return {choose(op, index.back(), {0, 1}, 0, scope,
+                         [&](size_t part, Scope &inner) {
+                           return evaluate(op->getOperand(part), at, inner);
+                         })};
+        })
+        .Case([&](ConcatOp concat) -> Scalars {
+          return {computeConcat(concat, index, scope)};
+        })
+        .Case([&](ReduceOp reduce) { return computeReduce(reduce, index, scope); });
+  }
+
+  static Scalars inlineRegion(Region &region, ValueRange arguments,
+                              Scope &scope) {
+    IRMapping mapping;
+    mapping.map(region.getArguments(), arguments);
+    for (Operation &op : region.front().without_terminator())
+      scope.builder.clone(op, mapping);
+    return Scalars(llvm::map_range(getYielded(region),
+                                   [&](Value v) { return mapping.lookup(v); }));
+  }
+
+  /// Computes the piece that holds `position`, by binary search among the
+  /// pieces' `starts`. The first of them is that of piece number `first`.
+  Value choose(Operation *op, const SizeExpr &position,
+               ArrayRef<SizeExpr> starts, size_t first, Scope &scope,
+               function_ref<Value(size_t, Scope &)> computePiece) {
+    if (starts.size() == 1)
+      return computePiece(first, scope);
+    size_t half = starts.size() / 2;
+    auto chooseSide = [&](bool below, Scope &inner) {
+      return below ? choose(op, position, starts.take_front(half), first, inner,
+                            computePiece)
+                   : choose(op, position, starts.drop_front(half), first + half,
+                            inner, computePiece);
+    };
+    if (scope.facts.provesNonNegative(starts[half] - 1 - position))
+      return chooseSide(true, scope);
+    if (scope.facts.provesNonNegative(position - starts[half]))
+      return chooseSide(false, scope);
+
+    suggestSplitting(position);
+    Predicate isBelow = Predicate::less(position, starts[half]);
+    auto branch =
+        BranchOp::create(scope.builder, op->getLoc(),
+                         getTensorType(op->getResult(0)).getScalarType(), isBelow);
+    for (bool below : {true, false}) {
+      Scope inner(op->getContext(), branch->getRegion(below ? 0 : 1), scope.facts);
+      inner.facts.assume(below ? isBelow : !isBelow);
+      YieldOp::create(inner.builder, op->getLoc(), chooseSide(below, inner));
+    }
+    return branch.getResult(0);
+  }
+
+  Value computeConcat(ConcatOp op, const Shape &index, Scope &scope) {
+    Shape sizes, starts;
+    for (Value piece : op.getPieces()) {
+      starts.push_back(sizes.empty() ? 0 : starts.back() + sizes.back());
+      sizes.push_back(facts.simplify(getShape(piece)[op.getAxis()]));
+    }
+    const SizeExpr &position = index[op.getAxis()];
+    if (llvm::all_equal(sizes))
+      suggestUnrolling(position, sizes[0]);
+    return choose(op, position, starts, 0, scope, [&](size_t piece, Scope &inner) {
+      Shape at = index;
+      at[op.getAxis()] = position - starts[piece];
+      return evaluate(op.getPieces()[piece], at, inner);
+    });
+  }
+
+  Scalars computeReduce(ReduceOp op, const Shape &index, Scope &scope) {
+    Shape sizes = facts.simplify(getReducedSizes(op));
+    auto types = llvm::to_vector(
+        TypeRange(op.getCombiner().getArguments().take_front(op.getNumResults())));
+    auto getElement = [&](ArrayRef<SizeExpr> at, Scope &inner) {
+      return evaluate(op.getInputs(), getOperandIndex(op, index, at), inner);
+    };
+
+    // The constraints too can make a reduction this short.
+    int64_t length = getUnrolledLength(op).value_or(product(sizes) == 1 ? 1 : -1);
+    if (length >= 0) {
+      Scalars total;
+      for (int64_t k = 0; k < length; ++k) {
+        llvm::append_range(total, getElement(delinearize(k, sizes), scope));
+        if (k > 0)
+          total = inlineRegion(op.getCombiner(), total, scope);
+      }
+      if (length == 0)
+        for (auto [type, number] : llvm::zip_equal(types, op.getIdentity()))
+          total.push_back(arith::ConstantOp::create(scope.builder, op.getLoc(),
+                                                    getScalarAttr(type, number)));
+      return total;
+    }
+
+    std::string prefix = "#k" + std::to_string(spaces.size()) + ".";
+    IterationSpace &space = spaces.try_emplace(op, sizes, prefix).first->second;
+    auto fold = FoldOp::create(scope.builder, op.getLoc(), types,
+                               Loops(space.getLoops()), op.getIdentity());
+    IRMapping mapping;
+    op.getCombiner().cloneInto(&fold.getCombiner(), mapping);
+    Scope inner(op.getContext(), fold.getBody(), scope.facts);
+    inner.facts.addLoops(space.getLoops());
+    Scalars total;
+    for (const Shape &position : space.getPositions()) {
+      llvm::append_range(total, getElement(position, inner));
+      if (total.size() > types.size())
+        total = inlineRegion(op.getCombiner(), total, inner);
+    }
+    YieldOp::create(inner.builder, op.getLoc(), total);
+    return fold.getResults();
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Refinement
+  //===--------------------------------------------------------------------===//
+
+  /// If the expression is just a loop's index, that loop and its space.
+  std::pair<IterationSpace *, const Loop *> findLoop(const SizeExpr &expr) {
+    if (std::optional<Atom> atom = expr.getAtom(); atom && atom->isSymbol())
+      for (auto &[owner, space] : spaces)
+        if (const Loop *loop = space.findLoop(atom->getName()))
+          return {&space, loop};
+    return {};
+  }
+
+  static bool divides(const SizeExpr &factor, const SizeExpr &extent) {
+    return factor != 0 && extent != 0 && extent.divide(factor).second == 0 &&
+           factor.isPlainlyNonNegative() &&
+           extent.divide(factor).first.isPlainlyNonNegative();
+  }
+
+  /// Asks to split a loop that the expression divides by a factor of its extent.
+  void suggestSplitting(const SizeExpr &expr) {
+    expr.walk([&](const Atom &atom) {
+      if (refinement || !atom.isDivision())
+        return;
+      auto [space, loop] = findLoop(atom.getLhs());
+      if (loop && divides(atom.getRhs(), loop->extent))
+        refinement = [space, name = loop->name, factor = atom.getRhs()] {
+          space->split(name, factor);
+        };
+    });
+  }
+
+  /// Asks for loops under which `position // pieceSize` is a constant.
+  void suggestUnrolling(const SizeExpr &position, const SizeExpr &pieceSize) {
+    if (pieceSize != 1 && findLoop(position).second) {
+      auto [space, loop] = findLoop(position);
+      if (divides(pieceSize, loop->extent) &&
+          space->canUnroll(floorDiv(loop->extent, pieceSize)))
+        suggestSplitting(floorDiv(position, pieceSize));
+      return;
+    }
+    suggestSplitting(position);
+    if (refinement || pieceSize == 0)
+      return;
+    auto [space, loop] = findLoop(position.divide(pieceSize).first);
+    // A fold must keep a loop.
+    if (loop && space->canUnroll(loop->extent) &&
+        (space == &spaces.find(nullptr)->second || space->getLoops().size() > 1))
+      refinement = [space, name = loop->name] { space->unroll(name); };
+  }
+
+  const Partition &partition;
+  unsigned group;
+  const Facts &facts;
+  /// For each reduction, and under null for the kernel itself.
+  std::map<Operation *, IterationSpace> spaces;
+  std::function<void()> refinement;
+  bool tooComplex = false;
+
+  Block *body = nullptr;
+  llvm::MapVector<Value, Value> inputs;
+  SmallVector<int32_t> roles;
+};
+} // namespace
+
+FailureOr<FusedKernel> argand::buildKernel(const Partition &partition,
+                                           unsigned group, const Facts &facts) {
+  return KernelBuilder(partition, group, facts).run();
+}

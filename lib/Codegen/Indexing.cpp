@@ -1,0 +1,283 @@
+//===- Indexing.cpp - How a kernel walks through memory -------------------===//
+
+#include "argand/Codegen/Indexing.h"
+
+#include <numeric>
+
+using namespace argand;
+using namespace mlir;
+
+/// Wider groups would cost more in shuffles than they save in accesses.
+static constexpr int64_t maxGroupWidth = 4;
+
+Layout Layout::getDense(KernelOp kernel) {
+  return {SmallVector<int32_t>(kernel.getBuffers().size(), 0), false};
+}
+
+Layout Layout::getStrided(KernelOp kernel) {
+  Layout layout = getDense(kernel);
+  for (BlockArgument buffer : kernel.getBuffers()) {
+    BufferRole role = kernel.getRole(buffer.getArgNumber());
+    if (!kernel.isStrided(buffer.getArgNumber()))
+      continue;
+    layout.denseFrom[buffer.getArgNumber()] = static_cast<int32_t>(
+        getShape(buffer).size() - (role == BufferRole::StridedPairs));
+    layout.signs = true;
+  }
+  return layout;
+}
+
+SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
+                                                   const Layout &layout) {
+  using Kind = KernelParameter::Kind;
+  SmallVector<KernelParameter> parameters;
+  auto buffers = llvm::seq<unsigned>(kernel.getBuffers().size());
+  for (unsigned buffer : buffers)
+    parameters.push_back({Kind::Address, buffer});
+  for (unsigned symbol : llvm::seq<unsigned>(kernel.getSymbols().size()))
+    parameters.push_back({Kind::Size, symbol});
+  for (unsigned buffer : buffers) {
+    for (unsigned axis : llvm::seq<unsigned>(layout.denseFrom[buffer]))
+      parameters.push_back({Kind::Stride, buffer, axis});
+    if (layout.signs && kernel.isStrided(buffer))
+      parameters.push_back({Kind::Signs, buffer});
+  }
+  return parameters;
+}
+
+unsigned Access::getElementBytes() const {
+  return llvm::divideCeil(
+      getTensorType(buffer).getElementType().getIntOrFloatBitWidth(), 8);
+}
+
+Indexing::Indexing(KernelOp kernel, Layout layout)
+    : kernel(kernel), layout(std::move(layout)) {
+  kernel->walk([&](Block *block) { groupAccesses(*block); });
+  collapseLoops(kernel, kernel.getLoops());
+  kernel.walk([&](FoldOp fold) { collapseLoops(fold, fold.getLoops()); });
+  facts.addLoops(getLoops(kernel));
+  kernel.getBody()->walk([&](Operation *op) { findVariance(op); });
+}
+
+std::string Indexing::getStrideName(unsigned buffer, unsigned axis) {
+  return ("#stride" + Twine(buffer) + "." + Twine(axis)).str();
+}
+
+bool Indexing::hasSigns(BlockArgument buffer) const {
+  return layout.signs && getKernel().isStrided(buffer.getArgNumber());
+}
+
+//===----------------------------------------------------------------------===//
+// Grouping
+//===----------------------------------------------------------------------===//
+
+SizeExpr Indexing::getOffset(BlockArgument buffer,
+                             ArrayRef<SizeExpr> index) const {
+  unsigned number = buffer.getArgNumber(), open = layout.denseFrom[number];
+  int64_t unit = getKernel().getRole(number) == BufferRole::StridedPairs ? 2 : 1;
+  SizeExpr offset =
+      linearize(index.drop_front(open), getShape(buffer).drop_front(open));
+  for (unsigned axis = 0; axis < open; ++axis)
+    offset = offset +
+             index[axis] * unit * SizeExpr::symbol(getStrideName(number, axis));
+  // Linearizing undoes the divisions that a reshape put into the index.
+  return Facts().simplify(offset);
+}
+
+/// How many neighbors on the last axis an index steps over: 2 for `2*j + 1`,
+/// and the whole axis for a constant.
+static int64_t getPitch(const SizeExpr &position, const SizeExpr &size) {
+  SizeExpr moving = position - position.getConstantTerm();
+  int64_t pitch = moving == 0 ? size.getConstant().value_or(1)
+                              : moving.getContent().coefficient;
+  return pitch >= 1 && pitch <= maxGroupWidth ? pitch : 1;
+}
+
+void Indexing::groupAccesses(Block &block) {
+  SmallVector<Access> groups;
+  std::map<std::tuple<unsigned, unsigned, SizeExpr>, size_t> positions;
+  for (Operation &op : block) {
+    if (!isa<LoadOp, StoreOp>(op))
+      continue;
+    auto buffer = cast<BlockArgument>(op.getOperands().back());
+    Shape index = isa<LoadOp>(op) ? cast<LoadOp>(op).getIndex()
+                                  : cast<StoreOp>(op).getIndex();
+    unsigned width = 1, slot = 0;
+    if (static_cast<size_t>(layout.denseFrom[buffer.getArgNumber()]) <
+        index.size()) {
+      width = getPitch(index.back(), getShape(buffer).back());
+      slot = llvm::mod(index.back().getConstantTerm(), width);
+    }
+    SizeExpr offset = getOffset(buffer, index) - slot;
+    auto [position, isNew] = positions.try_emplace(
+        {buffer.getArgNumber(), width, offset}, groups.size());
+    if (isNew)
+      groups.push_back({buffer, offset, width, {}});
+    groups[position->second].members.push_back({&op, slot});
+  }
+
+  auto add = [&](Access access) {
+    Access &added = accesses.emplace_back(std::move(access));
+    for (const Access::Member &member : added.members)
+      accessOf[member.op] = &added;
+  };
+  for (Access &group : groups) {
+    llvm::SmallBitVector filled(group.width);
+    for (const Access::Member &member : group.members)
+      filled.set(member.slot);
+    // Reading a slot that nothing asked for is safe if the axis holds only
+    // whole groups.
+    if (filled.all() ||
+        (group.isLoad() && mod(getShape(group.buffer).back(), group.width) == 0))
+      add(std::move(group));
+    else
+      for (auto [op, slot] : group.members)
+        add({group.buffer, group.offset + slot, 1, {{op, 0}}});
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Collapsing
+//===----------------------------------------------------------------------===//
+
+void Indexing::walkExprs(Operation *op,
+                         function_ref<void(const SizeExpr &)> visit) const {
+  if (Access *access = accessOf.lookup(op))
+    visit(access->offset);
+  if (auto position = dyn_cast<PositionOp>(op))
+    visit(collapse(position.getValue(), op));
+  if (auto branch = dyn_cast<BranchOp>(op))
+    branch.getCondition().walkSizes(
+        [&](const SizeExpr &expr) { visit(collapse(expr, op)); });
+  if (auto fold = dyn_cast<FoldOp>(op))
+    for (const Loop &loop : fold.getLoops())
+      visit(collapse(loop.extent, op));
+  // The last index tells which part of a complex number is read.
+  if (auto load = dyn_cast<LoadOp>(op)) {
+    auto buffer = cast<BlockArgument>(load.getBuffer());
+    if (hasSigns(buffer) && getKernel().getRole(buffer.getArgNumber()) ==
+                                BufferRole::StridedPairs)
+      visit(collapse(load.getIndex().back(), op));
+  }
+}
+
+/// If every expression is `c*(outer*extent + inner) + rest`, then `inner` can
+/// run over both loops while `outer` stays zero.
+void Indexing::collapseLoops(Operation *owner, const Loops &original) {
+  Loops result;
+  for (const Loop &inner : original) {
+    bool joins = !result.empty();
+    owner->getRegion(0).walk([&](Operation *op) {
+      walkExprs(op, [&](const SizeExpr &expr) {
+        if (!joins)
+          return;
+        std::optional<SizeExpr> step = expr.getSlope(inner.name);
+        joins = step && expr.getSlope(result.back().name) == *step * inner.extent;
+      });
+    });
+    if (!joins) {
+      result.push_back(inner);
+      continue;
+    }
+    Substitution zero = {{result.back().name, 0}};
+    merged[owner].insert(*zero.begin());
+    for (Access &access : accesses)
+      if (owner->isAncestor(access.members.front().op))
+        access.offset = access.offset.substitute(zero);
+    result.back() = {inner.name, result.back().extent * inner.extent};
+  }
+  loops[owner] = result;
+}
+
+ArrayRef<Loop> Indexing::getLoops(Operation *op) const { return loops.at(op); }
+
+SizeExpr Indexing::collapse(const SizeExpr &expr, Operation *user) const {
+  SizeExpr result = expr;
+  for (Operation *owner = user; owner; owner = owner->getParentOp())
+    if (auto found = merged.find(owner); found != merged.end())
+      result = result.substitute(found->second);
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Contiguity, divisibility and invariance
+//===----------------------------------------------------------------------===//
+
+const Loop *Indexing::getLaneLoop(const Access &access, bool alongFolds) const {
+  Operation *owner = kernel;
+  if (alongFolds)
+    owner = access.members.front().op->getParentOfType<FoldOp>();
+  return owner && !getLoops(owner).empty() ? &getLoops(owner).back() : nullptr;
+}
+
+bool Indexing::prefersFoldLoops() const {
+  if (!hasFolds() || getLoops(kernel).empty())
+    return hasFolds();
+  auto countContiguous = [&](bool alongFolds) {
+    return llvm::count_if(accesses, [&](const Access &access) {
+      return getLaneLoop(access, true) &&
+             access.isContiguousAlong(getLaneLoop(access, alongFolds)->name);
+    });
+  };
+  return countContiguous(true) >= countContiguous(false);
+}
+
+unsigned Indexing::getDivisibility(const Access &access, const Loop *loop,
+                                   unsigned step) const {
+  SizeExpr offset = access.offset;
+  int64_t divisor = 16;
+  if (loop && step > 1) {
+    offset = offset.substitute({{loop->name, loop->getIndex() * step}});
+    if (!loop->extent.getConstant()) {
+      auto [rows, rest] = offset.divide(loop->extent);
+      divisor = std::gcd(divisor, (rows * step).getContent().coefficient);
+      offset = rest;
+    }
+  }
+  return std::gcd(divisor, offset.getContent().coefficient);
+}
+
+/// Runs after the op's operands and the ops in its regions.
+void Indexing::findVariance(Operation *op) {
+  ArrayRef<Loop> outer = getLoops(kernel);
+  llvm::SmallBitVector bits(outer.size());
+  walkExprs(op, [&](const SizeExpr &expr) {
+    for (auto [number, loop] : llvm::enumerate(outer))
+      if (expr.mentions(loop.name))
+        bits.set(number);
+  });
+  for (Value operand : op->getOperands())
+    if (Operation *source = operand.getDefiningOp())
+      bits |= variance.at(source);
+  for (Region &region : op->getRegions())
+    bits |= variance.at(&region.front().back());
+  variance[op] = bits;
+}
+
+bool Indexing::varies(Operation *op, StringRef loop) const {
+  for (auto [number, outer] : llvm::enumerate(getLoops(kernel)))
+    if (outer.name == loop)
+      return variance.at(op)[number];
+  return false;
+}
+
+const Loop *Indexing::findReuseLoop() const {
+  ArrayRef<Loop> outer = getLoops(kernel);
+  if (hasFolds() || outer.size() < 2)
+    return nullptr;
+  const Loop *best = nullptr;
+  unsigned mostBytes = 1;
+  for (const Loop &loop : outer.drop_back()) {
+    unsigned bytes = 0;
+    for (const Access &access : accesses) {
+      Operation *op = getKernel().getBody()->findAncestorOpInBlock(
+          *access.members.front().op);
+      if (access.isLoad() && varies(op, outer.back().name) &&
+          !varies(op, loop.name))
+        bytes += access.width * access.getElementBytes();
+    }
+    if (bytes >= mostBytes)
+      std::tie(best, mostBytes) = std::pair(&loop, bytes);
+  }
+  return best;
+}

@@ -1,0 +1,9 @@
+# The plugin takes the pipelines without the linker.
+add_argand_library(ArgandPipelines Pipelines.cpp LINK ArgandCodegen)
+
+add_argand_library(ArgandCompiler
+  Compilation.cpp
+  DTypes.cpp
+  NativeCode.cpp
+  PlanWriter.cpp
+  LINK ArgandPipelines ArgandRuntime lldELF)

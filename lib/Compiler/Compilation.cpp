@@ -1,0 +1,164 @@
+//===- Compilation.cpp - From a function in the dialect to a plan ---------===//
+
+#include "argand/Compiler/Compilation.h"
+
+#include "NativeCode.h"
+#include "PlanWriter.h"
+#include "argand/Codegen/Passes.h"
+#include "argand/Compiler/Pipelines.h"
+#include "argand/Dialect/IR/Ops.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Module.h"
+
+using namespace argand;
+using namespace mlir;
+
+static func::FuncOp getFunction(ModuleOp module) {
+  return *module.getOps<func::FuncOp>().begin();
+}
+
+/// Returns what the passes make of a copy of the module, or null.
+static OwningOpRef<ModuleOp> lower(ModuleOp module,
+                                   function_ref<void(OpPassManager &)> addPasses) {
+  OwningOpRef<ModuleOp> copy = module.clone();
+  PassManager passes(module.getContext());
+  addPasses(passes);
+  return succeeded(passes.run(*copy)) ? std::move(copy) : nullptr;
+}
+
+FailureOr<Compilation> Compilation::create(ModuleOp input) {
+  auto functions = input.getOps<func::FuncOp>();
+  if (!llvm::hasSingleElement(functions) || getFunction(input).isExternal())
+    return emitError(input.getLoc(), "expected one function with a body, but found ")
+           << llvm::range_size(functions) << " functions";
+  if (failed(verify(input)))
+    return failure();
+  OwningOpRef<ModuleOp> real = lower(input, addRealPasses);
+  OwningOpRef<ModuleOp> fused = real ? lower(*real, addFusionPasses) : nullptr;
+  if (!fused)
+    return failure();
+  Compilation compilation;
+  compilation.stages = {input.clone(), std::move(real), std::move(fused)};
+  return compilation;
+}
+
+std::vector<std::string> Compilation::getConstraints() const {
+  std::vector<std::string> rules;
+  for (RequireOp op : getFunction(getStage(Stage::Fused)).getOps<RequireOp>())
+    rules.push_back(op.getCondition().str());
+  return rules;
+}
+
+std::vector<std::string> Compilation::getKernels() const {
+  std::vector<std::string> names;
+  for (KernelOp kernel : getStage(Stage::Fused).getOps<KernelOp>())
+    names.push_back(kernel.getSymName().str());
+  return names;
+}
+
+namespace {
+/// A program lowered for a CPU, with its kernels as optimized LLVM IR.
+struct CPUProgram {
+  LogicalResult build(ModuleOp fused, StringRef name) {
+    StringRef cpu = name == "cpu" ? "host" : name;
+    llvm::Expected<CPUTarget> found = CPUTarget::get(cpu);
+    if (!found) {
+      std::string reason = toString(found.takeError());
+      if (name != "cpu")
+        reason = ("unknown target '" + name +
+                  "'; expected cpu, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or "
+                  "a GPU such as sm_90")
+                     .str();
+      return emitError(UnknownLoc::get(fused.getContext()), reason);
+    }
+    target = *found;
+    module = lower(fused, [&](OpPassManager &p) { addCPUPasses(p, cpu); });
+    if (!module)
+      return failure();
+    registerBuiltinDialectTranslation(*fused.getContext());
+    kernels = translateModuleToLLVMIR(module->lookupSymbol(cpuModuleName), context,
+                                      cpuModuleName);
+    if (!kernels)
+      return failure();
+    compiler = std::make_unique<NativeCompiler>(target);
+    compiler->optimize(*kernels);
+    return success();
+  }
+
+  CPUTarget target;
+  OwningOpRef<ModuleOp> module;
+  std::unique_ptr<NativeCompiler> compiler;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> kernels;
+};
+} // namespace
+
+static FailureOr<runtime::Plan> compileForCPU(ModuleOp fused, StringRef target) {
+  CPUProgram program;
+  if (failed(program.build(fused, target)))
+    return failure();
+  FailureOr<runtime::Plan> plan = writePlan(getFunction(*program.module));
+  if (failed(plan))
+    return failure();
+  runtime::Code &code = plan->code;
+  code = {runtime::Device::CPU, program.target.level, program.target.features, {}, {}};
+  for (const llvm::GlobalVariable &global : program.kernels->globals())
+    if (StringRef name = global.getName(); name.consume_front(importPrefix))
+      code.imports.push_back(name.str());
+  if (program.kernels->empty())
+    return plan;
+  llvm::Expected<std::string> image = program.compiler->link(*program.kernels);
+  if (!image)
+    return emitError(fused.getLoc(), toString(image.takeError()));
+  code.image = std::move(*image);
+  return plan;
+}
+
+static FailureOr<runtime::Plan> compileForGPU(ModuleOp fused, StringRef chip) {
+  OwningOpRef<ModuleOp> module = lower(fused, [&](OpPassManager &passes) {
+    addGPUPasses(passes);
+    passes.addPass(createSerializePTXPass({chip.str()}));
+  });
+  if (!module)
+    return failure();
+  FailureOr<runtime::Plan> plan = writePlan(getFunction(*module));
+  if (failed(plan))
+    return failure();
+  auto binary = module->lookupSymbol<gpu::BinaryOp>(gpuModuleName);
+  StringRef ptx = cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
+  plan->code = {runtime::Device::CUDA, chip.str(), {}, ptx.rtrim('\0').str(), {}};
+  return plan;
+}
+
+FailureOr<runtime::Plan> Compilation::compile(StringRef target) const {
+  return isGPUTarget(target) ? compileForGPU(getStage(Stage::Fused), target)
+                             : compileForCPU(getStage(Stage::Fused), target);
+}
+
+static std::string print(const llvm::Module &module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+FailureOr<std::string> Compilation::emitLLVM(StringRef target) const {
+  if (!isGPUTarget(target)) {
+    CPUProgram program;
+    if (failed(program.build(getStage(Stage::Fused), target)))
+      return failure();
+    return print(*program.kernels);
+  }
+  OwningOpRef<ModuleOp> module = lower(getStage(Stage::Fused), addGPUPasses);
+  if (!module)
+    return failure();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> kernels = translateModuleToLLVMIR(
+      module->lookupSymbol(gpuModuleName), context, gpuModuleName);
+  if (!kernels)
+    return failure();
+  return print(*kernels);
+}

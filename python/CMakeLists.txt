@@ -1,0 +1,25 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
+  bindings/Builder.cpp
+  bindings/Compiler.cpp
+  bindings/Errors.cpp
+  bindings/Module.cpp
+  bindings/Runtime.cpp
+  bindings/Sizes.cpp)
+target_link_libraries(_native PRIVATE ArgandCompiler)
+target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
+
+# The build tree holds an importable package: the extension beside links to the sources.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/argand)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE
+  ${CMAKE_CURRENT_SOURCE_DIR}/argand ${CMAKE_CURRENT_SOURCE_DIR}/argand/*)
+list(REMOVE_ITEM entries __pycache__)
+foreach(entry IN LISTS entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/argand/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()

@@ -1,0 +1,24 @@
+"""Configures lit, which supplies `config`."""
+
+# ruff: noqa: F821
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+build = Path(config.argand_build_dir)
+
+config.name = "Argand"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir"]
+config.excludes = ["Inputs", "python", "unit"]
+config.test_source_root = str(Path(__file__).parent)
+config.test_exec_root = str(build / "test")
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
+)
+config.substitutions.append(("%plugin", f'"{build / "lib" / "ArgandPlugin.so"}"'))
+
+if Path(config.argand_libdevice).is_file():
+    config.available_features.add("libdevice")
