@@ -93,6 +93,7 @@ class Inputs:
 
         self.names = [name for i, name in enumerate(self._names) if i not in self._constants]
         """Each tensor's name, as the model's author would write it."""
+        self._positional_count, self._keywords = len(args), list(kwargs)
         self._is_flat = not kwargs and all(isinstance(arg, torch.Tensor) for arg in args)
 
     def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object]:
@@ -136,7 +137,9 @@ class Inputs:
         leaves = [self._constants[i] if i in self._constants else next(rest) for i in range(count)]
         call = self.signature.bind_partial()
         call.arguments.update(internals.tree_unflatten(leaves, self._structure))
-        return call.args, call.kwargs
+        # Passed as in the example, since a decorator can tell.
+        moved = {name: call.arguments[name] for name in self._keywords if name in call.arguments}
+        return call.args[: self._positional_count], moved | call.kwargs
 
 
 class _Slot(enum.Enum):

@@ -84,8 +84,10 @@ def region(node: Node) -> tuple[Node, Sequence[Any], bool] | None:
     return None
 
 
-def switches_mode(node: Node) -> bool:
-    """Whether a node, while tracing, marks an end of what export will make into a region."""
+def marks_region(node: Node) -> bool:
+    """Whether a node, while tracing, marks an end of a grad-mode, autocast or profiler region."""
+    if is_op(node.target):
+        return node.target.namespace == "profiler"
     autocast = torch.amp.autocast_mode
     switches = (torch._C._set_grad_enabled, autocast._enter_autocast, autocast._exit_autocast)
     return node.target in switches
@@ -196,6 +198,7 @@ class OpRecorder:
         self._record = record
         self._last_seen: Node = self._tracer.graph._root
         self._added: set[Node] = set()
+        self.is_busy = False
 
     def __enter__(self) -> "OpRecorder":
         stock = self._mode.__torch_dispatch__
@@ -203,9 +206,13 @@ class OpRecorder:
         def dispatch(_: object, op: Any, classes: Any, args: Any = (), kwargs: Any = None) -> Any:
             if op is torch.ops.aten.lift_fresh.default and not is_fake(args[0]):
                 op = torch.ops.aten.lift_fresh_copy.default  # `torch.tensor` is new at each call.
-            if _returns_tensors(op):
-                return self._record(op, args, kwargs or {})
-            return stock(op, classes, args, kwargs)
+            was_busy, self.is_busy = self.is_busy, True
+            try:
+                if _returns_tensors(op):
+                    return self._record(op, args, kwargs or {})
+                return stock(op, classes, args, kwargs)
+            finally:
+                self.is_busy = was_busy
 
         self._mode.__torch_dispatch__ = types.MethodType(dispatch, self._mode)
         return self

@@ -1,12 +1,12 @@
 """What it means for a result to equal eager PyTorch's.
 
 Structure, dtypes and shapes are the same, and so are integers and values that are not finite. Other
-values are compared with eager run in double precision, and may be off by a small multiple of eager's
-own error. No tolerance is absolute: a product of 129 random values is about 1e-16.
+values are compared with eager run in double precision, and may be off by a small multiple of
+eager's own error. No tolerance is absolute: a product of 129 random values is about 1e-16.
 
 One run says little about eager's error at one element, which may be zero by luck, and nothing when
-the program is in double precision already. So eager also runs a few times with its inputs and library
-functions off by an ulp, and errors are pooled in the two ways that `_tolerance` describes.
+the program is in double precision already. So eager also runs a few times with its inputs and
+library functions off by an ulp, and errors are pooled in the two ways that `_tolerance` describes.
 """
 
 import torch

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+
 from equality import assert_equals_eager
 from workloads import WORKLOADS
 

@@ -40,7 +40,7 @@ def capture_model(
 ) -> Captured:
     if not callable(model):
         raise Error(f"the model must be callable or an ExportedProgram, not {type(model).__name__}")
-    inputs = Inputs(_signature(model), args, kwargs)
+    inputs = Inputs(_signature(model, args, kwargs), args, kwargs)
     examples = inputs.flatten(args, kwargs)
     for name, example in zip(inputs.names, examples, strict=True):
         check_layout(name, example)
@@ -79,11 +79,18 @@ def _check_promises(trace: Trace, dimensions: Sequence[dims.Dimension], builder:
         raise ShapeError(problem)
 
 
-def _signature(model: Callable[..., Any]) -> inspect.Signature:
+def _signature(
+    model: Callable[..., Any], args: Sequence[object], kwargs: Mapping[str, object]
+) -> inspect.Signature:
+    function = model.forward if isinstance(model, torch.nn.Module) else model
     try:
-        return inspect.signature(model.forward if isinstance(model, torch.nn.Module) else model)
+        signature = inspect.signature(function)
+        signature.bind(*args, **kwargs)
     except ValueError:  # a built-in function
         return inspect.signature(lambda *args, **kwargs: None)
+    except TypeError:  # A decorator may take other arguments than the function that it wraps.
+        return inspect.signature(function, follow_wrapped=False)
+    return signature
 
 
 def _device(examples: Iterable[torch.Tensor]) -> torch.device:

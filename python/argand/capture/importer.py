@@ -21,6 +21,10 @@ from argand.capture.sizes import Sizes
 from argand.capture.trace import Argument, Guard, Trace
 from argand.errors import Error, UnsupportedError
 
+_QUERIES = {
+    f"aten.{name}" for name in ("sym_size", "sym_numel", "promote_types", "result_type", "can_cast")
+}
+
 
 class Importer:
     def __init__(self, after_step: Callable[[Builder, Location], None] | None = None) -> None:
@@ -117,7 +121,7 @@ class Importer:
             self._inline(node, *region)
         elif node.target is operator.getitem:
             self._pick(node, *node.args)
-        elif not _is_size_arithmetic(node):
+        elif not _is_metadata(node):
             result = self.build(node, example)
             if not self._refusals:
                 self._reconcile(result, example)
@@ -206,9 +210,9 @@ def _name(node: Node) -> str:
     return str(getattr(node.target, "__name__", node.target))
 
 
-def _is_size_arithmetic(node: Node) -> bool:
-    """Whether the node only computes a number from sizes. Its users read its expression."""
+def _is_metadata(node: Node) -> bool:
+    """Whether the node only computes from sizes and dtypes. Its users need nothing built."""
     if internals.is_op(node.target):
-        return node.target.overloadpacket in (torch.ops.aten.sym_size, torch.ops.aten.sym_numel)
+        return str(node.target.overloadpacket) in _QUERIES
     number = node.meta.get("val")
     return internals.is_symbolic(number) or isinstance(number, int | float)

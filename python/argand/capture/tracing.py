@@ -66,7 +66,6 @@ def trace_model(
     except Error:
         raise
     except Exception as error:
-        tracer.importer.raise_refusals()  # These are the likely cause.
         raise Error(f"tracing the model failed with {type(error).__name__}: {error}") from error
 
     trace = Trace(
@@ -132,7 +131,7 @@ class _Tracer(TorchFunctionMode):
                     result = model(*args, **kwargs)
             finally:
                 self._catch_up()
-        self.importer.raise_refusals()
+                self.importer.raise_refusals()  # If the model failed, these are the likely cause.
         effects.check_containers(inputs, tensors, args, kwargs)
         self.outputs = Outputs(result, computed)
         _check_devices(tensors, computed)
@@ -141,7 +140,8 @@ class _Tracer(TorchFunctionMode):
     def __torch_function__(
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
-        if torch.compiler.is_dynamo_compiling():  # inside an op such as `torch.cond`
+        # Only the model's own calls matter, not those inside an op such as `torch.cond`.
+        if torch.compiler.is_dynamo_compiling() or self._recorder.is_busy:
             return func(*args, **(kwargs or {}))
         if func is torch.Tensor.contiguous:  # It would leave no node if the example is contiguous.
             func = torch.ops.aten.contiguous.default
@@ -178,7 +178,7 @@ class _Tracer(TorchFunctionMode):
     def _catch_up(self) -> None:
         """Imports the nodes that export has recorded itself, such as `item` or a `cond`."""
         for node in self._recorder.take_other_nodes():
-            if node.op == "call_function" and not internals.switches_mode(node):
+            if node.op == "call_function" and not internals.marks_region(node):
                 self._add_weights(node)
                 Location.of_caller().attach(node)
                 self.importer.visit(node)
@@ -225,7 +225,9 @@ def _at_example(x: Any) -> Any:
     if isinstance(x, torch.Tensor):
         return torch.empty([_at_example(size) for size in x.shape], dtype=x.dtype, device=x.device)
     value = internals.example_value(x)
-    return x if value is None else value
+    if value is not None:
+        return value
+    return 1.0 if isinstance(x, torch.SymFloat) else x  # It comes from data, which is refused.
 
 
 def _check_devices(tensors: Sequence[torch.Tensor], results: Sequence[object]) -> None:

@@ -74,6 +74,8 @@ class Op:
             return self.builder.size_value(x)
         if type(x) not in _SCALAR_DTYPES:
             raise UnsupportedError(f"an operand of type {type(x).__name__}")
+        if isinstance(x, int) and x > torch.iinfo(torch.int64).max:
+            raise UnsupportedError(f"the integer {x}, which does not fit in int64")
         return self.builder.constant(x, _SCALAR_DTYPES[type(x)])
 
     def convert(self, x: Operand) -> Value:

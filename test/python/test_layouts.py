@@ -1,0 +1,135 @@
+"""Inputs in any layout, through every variant of a kernel, on any number of threads."""
+
+import functools
+
+import pytest
+import torch
+
+from argand import Error
+from harness import check, compile, randn, run
+from workloads import WORKLOADS
+
+
+def transposed(x):
+    order = list(reversed(range(x.ndim)))
+    return x.permute(order).contiguous().permute(order)
+
+
+def padded_rows(x):
+    return torch.cat([x, x[..., :2]], -1)[..., :-2]
+
+
+def every_other(x):
+    return torch.stack([x, x], -1)[..., 0]
+
+
+def misaligned(x):
+    return torch.cat([x.new_zeros(1), x.flatten()])[1:].view(x.shape)
+
+
+LAYOUTS = {
+    "contiguous": lambda x: x,
+    "transposed": transposed,
+    "padded_rows": padded_rows,
+    "every_other": every_other,
+    "misaligned": misaligned,
+    "expanded": lambda x: x[:1].expand(x.shape),
+    "conjugated": lambda x: x.conj(),
+    "negated": torch._neg_view,
+    "all_at_once": lambda x: torch._neg_view(every_other(transposed(x))).conj(),
+}
+
+NAMES = ["prod", "scalar_mul", "construct", "prod_arange", "rope_arange", "rope_table"]
+
+
+@functools.cache
+def compiled(name):
+    case = WORKLOADS[name]
+    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes())
+
+
+def on_plain_copies(fn):
+    """Eager refuses `view_as_complex` of some layouts. The values alone decide the answer."""
+    return lambda *xs: fn(*(x.clone(memory_format=torch.contiguous_format) for x in xs))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", NAMES)
+def test_any_layout(name, layout):
+    case = WORKLOADS[name]
+    inputs = [LAYOUTS[layout](x) for x in case.inputs(case.others[-2])]
+    check(compiled(name), on_plain_copies(case.fn), inputs)
+
+
+@pytest.mark.parametrize("name", [*NAMES, "rope_video"])
+def test_every_variant_runs_and_is_right(name):
+    case, program = WORKLOADS[name], compiled(name)
+    inputs = case.inputs(case.others[-1])
+    variants = {(kernel.name, variant) for kernel in program.kernels for variant in kernel.variants}
+    ran = set()
+    for variant in {variant for _, variant in variants}:
+        ran.update(check(program, case.fn, inputs, variant).launches)
+    assert ran == variants
+
+
+@pytest.mark.parametrize(
+    ("layout", "variant"),
+    [
+        ("contiguous", "dense"),
+        ("misaligned", "dense"),
+        ("padded_rows", "rows"),
+        ("transposed", "strided"),
+        ("every_other", "strided"),
+        ("conjugated", "strided"),
+        ("negated", "strided"),
+    ],
+)
+def test_a_call_picks_the_fastest_variant_that_fits(layout, variant):
+    inputs = (LAYOUTS[layout](randn(7, 67)),)
+    assert [ran for _, ran in run(compiled("scalar_mul"), inputs).launches] == [variant]
+
+
+@pytest.mark.parametrize("layout", ["transposed", "expanded", "all_at_once"])
+def test_the_examples_layout_ties_nothing(layout):
+    def fn(z, w):
+        return (z / w).reshape(-1), z.imag.contiguous()
+
+    odd = (LAYOUTS[layout](randn(4, 5)), LAYOUTS[layout](randn(4, 5, seed=1)))
+    program = compile(fn, odd, "auto")
+    check(program, fn, odd)
+    check(program, fn, (randn(3, 9), randn(3, 9, seed=1)))
+
+
+def test_the_imaginary_part_of_a_conjugate_is_a_negated_view():
+    def fn(z, x):
+        return z * (1 + 3j) + x
+
+    inputs = (randn(5, 3).conj(), randn(5, 3, seed=1).conj().imag)
+    check(compile(fn, inputs), fn, inputs)
+
+
+def test_a_tensor_without_memory_is_refused():
+    with pytest.raises(Error, match="'z'"):
+        compiled("scalar_mul")(torch._efficientzerotensor((3, 5), dtype=torch.complex64))
+
+
+@pytest.fixture
+def restore_threads():
+    threads = torch.get_num_threads()
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.usefixtures("restore_threads")
+def test_results_do_not_depend_on_the_number_of_threads():
+    def fn(z):
+        return z * z, z.prod(0), z.prod(1), z.prod(), z.sum(0), z.sum(1), z.sum()
+
+    program = compile(fn, (randn(2, 3),), "auto")
+    for shape in [(3, 200_003), (1031, 517), (200_003, 3)]:
+        inputs = (randn(*shape).sgn(),)
+        torch.set_num_threads(1)
+        expected = check(program, fn, inputs).outputs
+        for threads in (2, 3, 7):
+            torch.set_num_threads(threads)
+            torch.testing.assert_close(run(program, inputs).outputs, expected, rtol=0, atol=0)

@@ -1,0 +1,167 @@
+"""Ops as models write them: scalars, promotion, axes and edge cases, each at several sizes."""
+
+import numpy
+import pytest
+import torch
+
+from harness import check, check_sizes, compile, randn, real, run
+
+f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
+c64, c128 = torch.complex64, torch.complex128
+
+
+def cases(**programs):
+    return pytest.mark.parametrize("fn", programs.values(), ids=programs)
+
+
+@cases(
+    complex_scalars=lambda z, x: (z + 2j, 2j + z, z - 2j, (1 + 2j) - z, z * 2j, z / (1 - 2j)),
+    scalar_over_complex=lambda z, x: ((1 + 2j) / z, 3 / z),
+    real_scalars=lambda z, x: (z + 1, 1.5 - z, True * z, z / 3),
+    real_tensor_and_complex_scalar=lambda z, x: (x + 1j, 1j - x, x * (2 + 3j), (1 - 1j) / x),
+    real_and_complex_tensors=lambda z, x: (z + x, x - z, x * z, z / x, x / z),
+    alpha=lambda z, x: (z.add(x, alpha=2), z.sub(x, alpha=1j), x.add(2, alpha=0.5)),
+    sizes=lambda z, x: (z * z.shape[0], z.shape[0] - z, z + z.numel(), x / (x.shape[0] + 1)),
+    size_as_alpha=lambda z, x: z.add(x, alpha=z.shape[0]),
+    size_arithmetic=lambda z, x: z * ((z.shape[0] - 7) // 2 + (-z.shape[0]) % 4),
+    size_bounds=lambda z, x: z * max(z.shape[0], 1) + min(z.shape[0], 2),
+    float_from_size=lambda z, x: (z * (z.shape[0] + 1) ** -0.5, x * (z.shape[0] / 3 + 0.5)),
+    complex_powers=lambda z, x: [z**n for n in (-2, -1, 0, 1, 2, 2.0, 5)],
+    real_powers=lambda z, x: [x.square() ** n for n in (-2, -0.5, 0, 0.3, 0.5, 3, 7)],
+    parts=lambda z, x: (torch.complex(z.imag, -z.real), z.conj().imag, x.real, x.conj()),
+    polar_broadcasts=lambda z, x: torch.polar(x[:, :1], z.real),
+    sums=lambda z, x: (z.sum(), z.sum(0), z.sum((0, -1), keepdim=True), x.sum(None)),
+    products=lambda z, x: (z.prod(), z.prod(0), z.prod(-1, keepdim=True), x.prod(0)),
+    reduction_dtypes=lambda z, x: (x.sum(0, dtype=f64), x.prod(1, dtype=c64), z.sum(dtype=c128)),
+    no_axes=lambda z, x: (z.sum().sum(0), z.sum().prod(-1), z.sum().flatten(), z.sum().t()),
+    aranges=lambda z, x: (
+        torch.arange(1, 2 * z.shape[0] + 1, 4),
+        torch.arange(0.0, z.shape[0]),
+        torch.arange(z.shape[0]) * 900_000_000,
+        torch.arange(0.25, 2, 0.3),
+    ),
+    tensor_literals=lambda z, x: z * torch.tensor([1j, 2, 3]) + torch.tensor(0.5),
+    tensors_from_sizes=lambda z, x: (torch.tensor(z.shape[0]), torch.tensor([z.numel(), 2])),
+    numpy=lambda z, x: z * numpy.sqrt(2.0) * torch.from_numpy(numpy.arange(3)),
+    dtype_queries=lambda z, x: x.to(torch.promote_types(torch.result_type(z, x), f64)),
+    indexing=lambda z, x: (z[1:], z[:-1], z[::2], z[-3:, 1], z[..., None, 1:], z[2:100]),
+    slice_by_size=lambda z, x: (z[: z.shape[0] // 2], z[z.shape[0] // 2 :]),
+    difference=lambda z, x: z[1:] - z[:-1],
+    joins=lambda z, x: (torch.cat([z, z[1:]]), torch.stack([x, x], -1), torch.cat([x, z], 1)),
+    join_with_empty=lambda z, x: torch.cat([torch.zeros(0), z]),
+    transposes=lambda z, x: (z.T, z.mT, z.mH, z.H, z.T.reshape(-1), z.T.contiguous().view(-1)),
+    data=lambda z, x: z.data * 2,
+)
+def test_complex_and_real(fn):
+    check_sizes(fn, lambda n: (randn(n, 3), real(n, 3, seed=1)))
+
+
+def test_promotion_ignores_the_precision_of_a_tensor_with_no_axes():
+    def fn(z, scalar, wide):
+        return z * scalar, z * wide, z.real * scalar, scalar + 1j
+
+    check_sizes(fn, lambda n: (randn(n, 3), randn(dtype=c128), randn(3, dtype=c128)))
+
+
+@cases(
+    arithmetic=lambda n, mask: (n + 1, n * n - 3, -n, n**3, n.add(n, alpha=2), n + mask),
+    to_float=lambda n, mask: (n / 2, n * 0.5, n.sin(), (n + 1).rsqrt(), n**2.0, 2.0**n),
+    to_complex=lambda n, mask: (n * 1j, (1 - 1j) / (n + 1), mask + 1j),
+    masks=lambda n, mask: (mask * mask, mask + mask, mask * 2.5, mask.float()),
+    reductions=lambda n, mask: (n.sum(), (n + 1)[:5].prod(), mask.sum()),
+)
+def test_integers_and_booleans(fn):
+    check_sizes(fn, lambda n: (torch.arange(n, dtype=torch.int32), torch.arange(n) % 3 == 0))
+
+
+@pytest.mark.parametrize("dtype", [f16, bf16])
+def test_sixteen_bit_floats(dtype):
+    def fn(x, y):
+        return x * y + 0.1, x.add(y, alpha=0.3), x.square().rsqrt(), x**3, x.cos(), x.sum(0)
+
+    check_sizes(fn, lambda n: (real(n, 33, dtype=dtype), real(33, dtype=dtype, seed=1)))
+
+
+@pytest.mark.filterwarnings("ignore:Casting complex values to real")
+@pytest.mark.parametrize("source", [torch.bool, torch.int64, bf16, f32, f64, c64, c128], ids=str)
+def test_casts_round_exactly_as_eager_does(source):
+    def fn(x):
+        dtypes = (torch.bool, torch.int32, f16, bf16, f32, f64, c64, c128)
+        return [x.to(dtype) for dtype in dtypes] + [x.bfloat16().double()]
+
+    x = (randn(37, dtype=c128) * 100 * (torch.arange(37) % 3)).to(source)
+    torch.testing.assert_close(run(compile(fn, (x,)), (x,)).outputs, fn(x), rtol=0, atol=0)
+
+
+def test_a_real_operand_has_no_imaginary_part_to_spoil_a_sum():
+    z = torch.tensor([complex(torch.inf, 1), complex(1, -torch.inf)])
+    assert torch.equal(run(compile(lambda z: z + 2, (z,)), (z,)).outputs, z + 2)
+
+
+def test_grad_mode_profiler_and_disabled_autocast_regions():
+    @torch.no_grad()
+    def fn(x):
+        with torch.autocast("cpu", enabled=False):
+            angle = torch.outer(torch.arange(x.shape[0]).float(), x.sum(0).float())
+            both = torch.cat([angle, angle], -1)
+        with torch.enable_grad(), torch.profiler.record_function("table"):
+            return both.cos().to(x.dtype), both.sin().to(x.dtype)
+
+    check_sizes(fn, lambda n: (real(n, 4),))
+
+
+def test_rotate_half():
+    def fn(x, cos, sin):
+        first, second = x.chunk(2, dim=-1)
+        return x * cos[: x.shape[0]] + torch.cat([-second, first], -1) * sin[: x.shape[0]]
+
+    check_sizes(fn, lambda n: (real(n, 8), real(32, 8, seed=1), real(32, 8, seed=2)))
+
+
+def update_after_use(z):
+    w = z * 2
+    before = w + 1
+    w += z
+    w /= 2j
+    return before, w
+
+
+def update_a_fresh_view(z):
+    return (z * 2).t().flatten().mul_(3)
+
+
+def update_a_wider_copy(z):
+    return z.to(c128).add_(1), z
+
+
+def update_with_a_wider_operand(z):
+    return z.clone().sub_(z.to(c128) * (1 + 1e-9))
+
+
+def view_after_update(z):
+    w = z.clone()
+    w.mul_(1j)
+    return w.real, w[1:]
+
+
+@pytest.mark.parametrize(
+    "fn",
+    [
+        update_after_use,
+        update_a_fresh_view,
+        update_a_wider_copy,
+        update_with_a_wider_operand,
+        view_after_update,
+    ],
+)
+def test_in_place_ops_on_intermediates(fn):
+    check_sizes(fn, lambda n: (randn(n, 3),))
+
+
+def test_results_that_need_no_arithmetic():
+    def fn(z):
+        return z, z, torch.ones(2), z.conj()
+
+    z = randn(4)
+    outputs = check(compile(fn, (z,)), fn, (z,)).outputs
+    assert all(output.data_ptr() != z.data_ptr() for output in outputs)

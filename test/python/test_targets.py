@@ -1,0 +1,120 @@
+"""Code for each CPU level and GPU architecture, and the text of each stage."""
+
+import functools
+import re
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+import torch
+
+import argand
+from argand import Error, UnsupportedError
+from harness import check, compile, randn
+from workloads import WORKLOADS
+
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
+
+# What each level adds, in the kernel's words.
+CPU_LEVELS = {
+    "x86-64": set(),
+    "x86-64-v3": {"avx2", "fma", "f16c", "bmi2"},
+    "x86-64-v4": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
+}
+
+
+@functools.cache
+def compiled(name, target):
+    case = WORKLOADS[name]
+    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes(), target=target)
+
+
+def ptxas():
+    packaged = Path(sysconfig.get_path("purelib")).glob("nvidia/*/bin/ptxas")
+    found = shutil.which("ptxas") or next(packaged, None)
+    assert found, "ptxas is neither on PATH nor in this environment; run tools/dev test"
+    return found
+
+
+def argand_opt():
+    # The package is build/python/argand.
+    return Path(argand.__file__).parents[2] / "bin" / "argand-opt"
+
+
+@pytest.mark.parametrize("level", CPU_LEVELS)
+@pytest.mark.parametrize("name", ["prod_arange", "scalar_mul", "rope_arange", "rope_video"])
+def test_a_cpu_level_runs_or_is_refused_by_a_host_without_it(name, level):
+    case, program = WORKLOADS[name], compiled(name, level)
+    if CPU_LEVELS[level] <= set(Path("/proc/cpuinfo").read_text().split()):
+        for sizes in case.others:
+            check(program, case.fn, case.inputs(sizes))
+    else:
+        with pytest.raises(Error, match=level):
+            program(*case.inputs(case.example))
+
+
+@pytest.mark.parametrize("chip", ["sm_80", "sm_90", "sm_120"])
+@pytest.mark.parametrize("name", NAMES)
+def test_ptxas_accepts_the_ptx_without_spills(name, chip, tmp_path):
+    program = compiled(name, chip)
+    (tmp_path / "kernels.ptx").write_text(program.ptx)
+    command = [ptxas(), "--verbose", f"--gpu-name={chip}", "kernels.ptx", "-o", "kernels.cubin"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    spills = re.findall(r"(\d+) bytes spill", result.stderr)
+    assert set(spills) == {"0"}, result.stderr
+    assert f".target {chip}" in program.ptx
+    assert all(kernel.name in program.ptx for kernel in program.kernels)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_argand_opt_reads_each_stage_back(name):
+    for stage in ("input", "real", "fused"):
+        text = compiled(name, "sm_90").mlir(stage)
+        result = subprocess.run([argand_opt()], input=text, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        assert result.stdout.strip() == text.strip()
+
+
+def test_source_lines_survive_to_the_last_stage():
+    assert "workloads.py" in compiled("rope_arange", "sm_90").mlir("fused", locations=True)
+
+
+def test_an_unknown_stage_is_an_error():
+    with pytest.raises(Error, match="fused"):
+        compiled("prod", "sm_90").mlir("final")
+
+
+def test_a_list_of_targets():
+    program = compiled("prod", ("sm_80", "cpu"))
+    assert ".target sm_80" in program.ptx
+    check(program, WORKLOADS["prod"].fn, (randn(4, 9),))
+
+
+def test_a_gpu_program_cannot_be_called():
+    with pytest.raises(UnsupportedError, match="no CUDA runtime"):
+        compiled("prod", "sm_90")(randn(4, 9))
+
+
+def test_a_cpu_program_has_no_ptx():
+    with pytest.raises(Error, match="has no PTX"):
+        _ = compiled("scalar_mul", "x86-64").ptx
+
+
+def test_cuda_means_the_current_device(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(Error, match="needs a GPU"):
+        compile(torch.neg, (randn(3),), target="cuda")
+
+    exported = WORKLOADS["prod"].export()
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (8, 6))
+    assert ".target sm_86" in compile(exported, target="cuda").ptx
+
+
+@pytest.mark.parametrize("target", ["tpu", "sm_9000", []])
+def test_an_unknown_target_is_an_error(target):
+    with pytest.raises(Error, match="target"):
+        compile(torch.neg, (randn(3),), target=target)

@@ -1,0 +1,115 @@
+"""The core and rope workloads: each compiled once, and right at every size."""
+
+import functools
+import math
+
+import pytest
+import torch
+from torch.export import Dim
+
+from harness import check, compile, randn, run
+from workloads import WORKLOADS
+
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
+each_workload = pytest.mark.parametrize("name", NAMES)
+
+
+@functools.cache
+def compiled(name):
+    case = WORKLOADS[name]
+    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes())
+
+
+@each_workload
+def test_every_size(name):
+    case = WORKLOADS[name]
+    for sizes in [case.example, *case.others]:
+        check(compiled(name), case.fn, case.inputs(sizes))
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].bench])
+def test_benchmark_size(name):
+    case = WORKLOADS[name]
+    check(compiled(name), case.fn, case.inputs(case.bench))
+
+
+@each_workload
+def test_all_sizes_static(name):
+    case = WORKLOADS[name]
+    inputs = case.inputs(case.others[-1])
+    program = compile(case.fn, inputs)
+    assert program.constraints == []
+    check(program, case.fn, inputs)
+
+
+@each_workload
+@pytest.mark.parametrize("which", [0, -1], ids=["first", "last"])
+def test_one_size_dynamic_from_an_example_of_one(name, which):
+    case = WORKLOADS[name]
+    letter = list(case.example)[which]
+    dim = Dim(letter)
+    dynamic_shapes = [[dim if size == letter else None for size in dims] for _, dims in case.specs]
+    program = compile(case.fn, case.inputs(case.example | {letter: 1}), dynamic_shapes)
+    for size in (1, 2, 37):
+        check(program, case.fn, case.inputs(case.example | {letter: size}))
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].group == "core"])
+def test_empty_inputs(name):
+    for shape in [(0, 5), (3, 0), (0, 0)]:
+        check(compiled(name), WORKLOADS[name].fn, (randn(*shape),))
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].group == "core"])
+def test_complex128(name):
+    case = WORKLOADS[name]
+    program = compile(case.fn, (randn(3, 5, dtype=torch.complex128),), case.dynamic_shapes())
+    for sizes in case.others:
+        check(program, case.fn, (randn(*sizes.values(), dtype=torch.complex128),))
+
+
+@pytest.mark.parametrize("dtype", [torch.complex64, torch.complex128], ids=str)
+@pytest.mark.parametrize("axes", [0, 1, None])
+def test_long_products_of_modulus_one(axes, dtype):
+    """These neither vanish nor overflow, so every factor shows in the answer."""
+
+    def fn(z):
+        return z.prod() if axes is None else z.prod(axes)
+
+    program = compile(fn, (randn(2, 3, dtype=dtype),), "auto")
+    for shape in [(1, 100_003), (37, 4099), (4099, 37), (100_003, 1)]:
+        check(program, fn, (randn(*shape, dtype=dtype).sgn(),))
+
+
+def stored_intermediates(name, sizes):
+    """The bytes that a call allocates for other things than its results."""
+    record = run(compiled(name), WORKLOADS[name].inputs(sizes))
+    outputs = record.outputs if isinstance(record.outputs, tuple) else (record.outputs,)
+    return sum(x.nbytes for x in record.buffers) - sum(x.nbytes for x in outputs)
+
+
+@each_workload
+def test_nothing_stored_grows_with_the_batch(name):
+    case = WORKLOADS[name]
+    sizes = case.others[-1]
+    small, large = (stored_intermediates(name, sizes | {"B": batch}) for batch in (8, 16))
+    assert small == large
+    assert small <= case.inputs(sizes | {"B": 1})[0].nbytes
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "arange" in name or "video" in name])
+def test_sines_are_computed_once_into_a_table(name):
+    """The table is stored, so it is not recomputed for each batch row or head."""
+    case = WORKLOADS[name]
+    sizes = case.others[-1]
+    positions = math.prod(size for letter, size in sizes.items() if letter != "B")
+    angles = positions * (64 if case.group == "rope" else 1)
+    assert 0 < stored_intermediates(name, sizes) <= 2 * angles * torch.complex128.itemsize
+
+    kernels_with_sines = [k for k in kernel_bodies(compiled(name)) if "math.sin" in k]
+    assert kernels_with_sines
+    assert not any("args_" in kernel for kernel in kernels_with_sines)
+
+
+def kernel_bodies(program):
+    return program.mlir("fused").split("func.func")
