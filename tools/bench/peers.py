@@ -1,6 +1,7 @@
 """What Argand is timed against: PyTorch's ways to run a program, and a plain copy."""
 
 import functools
+import logging
 import types
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,6 +11,9 @@ from torch._functorch import config as functorch_config
 
 Call = Callable[[], object]
 Function = Callable[..., object]
+
+# It warns of a CUDA toolkit with no GPU, in the middle of the table.
+logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
 
 
 def _eager(function: Function, inputs: Sequence[torch.Tensor]) -> Call:

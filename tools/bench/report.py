@@ -59,6 +59,9 @@ def _list_notes(measurement: Measurement) -> Iterator[str]:
     for contender, timing in measurement.timings.items():
         if (faults := statistics.median_low(timing.page_faults)) > NOTABLE_PAGE_FAULTS:
             yield f"the time of {contender} includes {faults} page faults"
+    # Threads that share a core wait for the scheduler's tick, which looks steady but is not speed.
+    if statistics.median_low(measurement.timings["copy"].preemptions) > 0:
+        yield "other processes competed for the cores, so these times mean little"
 
 
 def format_summary(measurements: Mapping[str, Measurement]) -> str:

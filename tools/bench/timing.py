@@ -23,6 +23,7 @@ class Timing:
 
     seconds: Sequence[float]
     page_faults: Sequence[int]
+    preemptions: Sequence[int]
 
     @property
     def median(self) -> float:
@@ -45,15 +46,13 @@ def keep_freed_memory() -> None:
         raise OSError("mallopt refused to keep freed memory")
 
 
-def _count_page_faults() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
-
-
-def _time_call(function: Callable[[], object]) -> tuple[float, int]:
-    faults = _count_page_faults()
+def _time_call(function: Callable[[], object]) -> tuple[float, int, int]:
+    before = resource.getrusage(resource.RUSAGE_SELF)
     start = time.perf_counter()
     function()
-    return time.perf_counter() - start, _count_page_faults() - faults
+    seconds = time.perf_counter() - start
+    after = resource.getrusage(resource.RUSAGE_SELF)
+    return seconds, after.ru_minflt - before.ru_minflt, after.ru_nivcsw - before.ru_nivcsw
 
 
 def race(functions: Mapping[str, Callable[[], object]], seconds: float) -> dict[str, Timing]:
@@ -66,7 +65,7 @@ def race(functions: Mapping[str, Callable[[], object]], seconds: float) -> dict[
         for function in functions.values():
             function()
 
-    samples: dict[str, list[tuple[float, int]]] = {name: [] for name in functions}
+    samples: dict[str, list[tuple[float, int, int]]] = {name: [] for name in functions}
     order = list(functions)
     shuffler = random.Random(0)
     rounds = 0
