@@ -1,0 +1,15 @@
+// RUN: argand-opt %s | argand-opt | FileCheck %s
+// RUN: argand-opt %s --mlir-print-op-generic | argand-opt | FileCheck %s
+
+!z = !argand.tensor<[A, B, C], complex<f32>>
+!middle = !argand.tensor<[B], complex<f32>>
+!scalar = !argand.tensor<[], complex<f32>>
+
+// CHECK-LABEL: @reduced_axes_disappear
+// CHECK-NEXT: argand.sum %arg0 over [0, 2] : !argand.tensor<[A, B, C], complex<f32>>
+// CHECK-NEXT: argand.prod %0 over [0] : !argand.tensor<[B], complex<f32>>
+func.func @reduced_axes_disappear(%z: !z) -> !scalar {
+  %0 = argand.sum %z over [0, 2] : !z
+  %1 = argand.prod %0 over [0] : !middle
+  return %1 : !scalar
+}

@@ -1,0 +1,31 @@
+// RUN: argand-opt %s --split-input-file --verify-diagnostics
+
+func.func @missing_axis(%x: !argand.tensor<[B, S], f32>) {
+  // expected-error @below {{expected distinct axes of the shape [B, S] in rising order, but found axis 2}}
+  %0 = argand.sum %x over [2] : !argand.tensor<[B, S], f32>
+  return
+}
+
+// -----
+
+func.func @falling_axes(%x: !argand.tensor<[B, S], f32>) {
+  // expected-error @below {{in rising order, but found axis 0}}
+  %0 = argand.prod %x over [1, 0] : !argand.tensor<[B, S], f32>
+  return
+}
+
+// -----
+
+func.func @repeated_axis(%x: !argand.tensor<[B, S], f32>) {
+  // expected-error @below {{in rising order, but found axis 1}}
+  %0 = argand.sum %x over [1, 1] : !argand.tensor<[B, S], f32>
+  return
+}
+
+// -----
+
+func.func @booleans(%x: !argand.tensor<[S], i1>) {
+  // expected-error @below {{must be tensor of numbers}}
+  %0 = argand.sum %x over [0] : !argand.tensor<[S], i1>
+  return
+}
