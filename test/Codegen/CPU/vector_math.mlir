@@ -1,0 +1,35 @@
+// RUN: argand-opt %s --argand-cpu-pipeline=cpu=x86-64 | FileCheck %s -DISA=sse2 -DF=f4 -DD=d2
+// RUN: argand-opt %s --argand-cpu-pipeline=cpu=x86-64-v3 | FileCheck %s -DISA=avx2 -DF=f8 -DD=d4
+// RUN: argand-opt %s --argand-cpu-pipeline=cpu=x86-64-v4 | FileCheck %s -DISA=avx512f -DF=f16 -DD=d8
+
+!single = !argand.tensor<[S], f32>
+!double = !argand.tensor<[S], f64>
+!z = !argand.tensor<[S], complex<f32>>
+
+// CHECK-LABEL: llvm.func @argand_map_0_dense
+// CHECK: llvm.mlir.addressof @argand_import_Sleef_sin[[F]]_u10[[ISA]]
+func.func @sin(%x: !single) -> !single {
+  %0 = argand.sin %x : !single
+  return %0 : !single
+}
+
+// CHECK-LABEL: llvm.func @argand_map_1_dense
+// CHECK: llvm.mlir.addressof @argand_import_Sleef_pow[[D]]_u10[[ISA]]
+func.func @pow(%x: !double) -> !double {
+  %0 = argand.pow %x, %x : !double, !double
+  return %0 : !double
+}
+
+// CHECK-LABEL: llvm.func @argand_map_2_dense
+// CHECK: llvm.mlir.addressof @argand_import_Sleef_sincos[[F]]_u10[[ISA]]
+func.func @polar(%x: !single) -> !z {
+  %0 = argand.polar %x, %x : !single, !single
+  return %0 : !z
+}
+
+// CHECK-LABEL: llvm.func @argand_map_3_dense
+// CHECK: llvm.intr.sqrt
+func.func @sqrt_is_an_instruction(%x: !single) -> !single {
+  %0 = argand.sqrt %x : !single
+  return %0 : !single
+}

@@ -1,0 +1,60 @@
+// RUN: argand-opt %s --split-input-file --argand-real-pipeline --argand-fuse | FileCheck %s
+
+!x = !argand.tensor<[B, S], f32>
+!r = !argand.tensor<[B], f32>
+
+// CHECK-LABEL: argand.kernel
+// CHECK-NEXT: %[[R:.*]]:2 = argand.fold [k0 : n1] identity(0.000000e+00, 1.000000e+00) -> f32, f32 {
+// CHECK-NEXT: %[[X:.*]] = argand.load %arg0[i0, k0]
+// CHECK-NEXT: argand.yield %[[X]], %[[X]]
+// CHECK: ^bb0(%[[A:.*]]: f32, %[[B:.*]]: f32, %[[C:.*]]: f32, %[[D:.*]]: f32):
+// CHECK-NEXT: %[[SUM:.*]] = arith.addf %[[A]], %[[C]]
+// CHECK-NEXT: %[[PROD:.*]] = arith.mulf %[[B]], %[[D]]
+// CHECK-NEXT: argand.yield %[[SUM]], %[[PROD]]
+// CHECK: argand.store %[[R]]#0, %arg1[i0]
+// CHECK: argand.store %[[R]]#1, %arg2[i0]
+// CHECK: func.func @reductions_share_one_pass
+func.func @reductions_share_one_pass(%x: !x) -> (!r, !r) {
+  %0 = argand.sum %x over [1] : !x
+  %1 = argand.prod %x over [1] : !x
+  return %0, %1 : !r, !r
+}
+
+// -----
+
+!x = !argand.tensor<[S, 3], f32>
+
+// CHECK-LABEL: argand.kernel
+// CHECK-NOT: argand.fold
+// CHECK-COUNT-2: arith.addf
+// CHECK: func.func @a_short_reduction_is_unrolled
+func.func @a_short_reduction_is_unrolled(%x: !x) -> !argand.tensor<[S], f32> {
+  %0 = argand.sum %x over [1] : !x
+  return %0 : !argand.tensor<[S], f32>
+}
+
+// -----
+
+!x = !argand.tensor<[S, 0], f32>
+
+// CHECK-LABEL: argand.kernel
+// CHECK-NEXT: %[[ONE:.*]] = arith.constant 1.0
+// CHECK-NEXT: argand.store %[[ONE]]
+// CHECK: func.func @an_empty_reduction_is_its_identity
+func.func @an_empty_reduction_is_its_identity(%x: !x) -> !argand.tensor<[S], f32> {
+  %0 = argand.prod %x over [1] : !x
+  return %0 : !argand.tensor<[S], f32>
+}
+
+// -----
+
+!x = !argand.tensor<[B, S], f32>
+
+// CHECK-LABEL: func.func @folds_do_not_nest
+// CHECK-NEXT: %[[ROWS:.*]] = argand.launch {{.*}} -> !argand.tensor<[B], f32>
+// CHECK-NEXT: argand.launch {{.*}} (%[[ROWS]])
+func.func @folds_do_not_nest(%x: !x) -> !argand.tensor<[], f32> {
+  %0 = argand.prod %x over [1] : !x
+  %1 = argand.sum %0 over [0] : !argand.tensor<[B], f32>
+  return %1 : !argand.tensor<[], f32>
+}
