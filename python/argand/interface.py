@@ -109,8 +109,8 @@ class Inputs:
             tensors = list(args)
         else:
             tensors = self.flatten(args, kwargs)
-        for name, tensor in zip(self.names, tensors, strict=True):
-            check_tensor(name, tensor)
+        for i, name in enumerate(self.names):
+            check_tensor(name, tensors[i])
         return tensors
 
     def flatten(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:

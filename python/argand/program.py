@@ -17,7 +17,7 @@ _CPU = torch.device("cpu")
 
 
 def allocate_on_cpu(shape: tuple[int, ...], dtype: str) -> torch.Tensor:
-    return torch.empty(shape, dtype=getattr(torch, dtype), device=_CPU)
+    return torch.empty(size=shape, dtype=getattr(torch, dtype), device=_CPU)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,12 @@
 import collections
 import concurrent.futures
 import functools
+import re
+from pathlib import Path
 
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 
 from argand import Error, ShapeError, UnsupportedError
 from equality import assert_equals_eager
@@ -180,6 +183,14 @@ def test_a_wrong_tensor_is_refused_before_anything_is_allocated(wrong, error, me
         program._run((wrong(),), {}, allocate=lambda *_: pytest.fail("allocated"))
 
 
+def test_a_cuda_tensor_is_refused():
+    program = compile(lambda z: z * 2, rows(4))
+    with FakeTensorMode():
+        z = torch.empty(4, 3, dtype=torch.complex64, device="cuda")
+    with pytest.raises(Error, match=r"'z' is on device cuda.*no CUDA runtime"):
+        program(z)
+
+
 def test_a_call_runs_no_pytorch_op_but_allocation():
     program, inputs = compile(Gain(), rows(4)), (randn(3, 4).mH,)
     with torch.profiler.profile() as profile:
@@ -217,6 +228,12 @@ def test_what_cannot_be_checked_cannot_be_an_argument_or_a_result():
         compile(lambda z, options: z, (randn(2), object()))
     with pytest.raises(UnsupportedError, match="returns a object"):
         compile(lambda z: object(), (randn(2),))
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "pytorch.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, {})
 
 
 def test_misuse_of_compile():

@@ -65,11 +65,27 @@ def test_any_layout(name, layout):
 def test_every_variant_runs_and_is_right(name):
     case, program = WORKLOADS[name], compiled(name)
     inputs = case.inputs(case.others[-1])
-    variants = {(kernel.name, variant) for kernel in program.kernels for variant in kernel.variants}
+    # Only large results stream. The next test has those.
+    variants = {(k.name, v) for k in program.kernels for v in k.variants if v != "streaming"}
     ran = set()
     for variant in {variant for _, variant in variants}:
         ran.update(check(program, case.fn, inputs, variant).launches)
     assert ran == variants
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [
+        ("scalar_mul", {"B": 16411, "S": 131}),
+        ("construct", {"B": 16411, "S": 131}),
+        ("rope_table", {"B": 1, "S": 1031}),
+    ],
+)
+def test_large_results_stream_past_the_caches(name, sizes):
+    case = WORKLOADS[name]
+    inputs = [misaligned(x) for x in case.inputs(sizes)]
+    launches = check(compiled(name), on_plain_copies(case.fn), inputs).launches
+    assert "streaming" in [variant for _, variant in launches]
 
 
 @pytest.mark.parametrize(
@@ -80,8 +96,8 @@ def test_every_variant_runs_and_is_right(name):
         ("padded_rows", "rows"),
         ("transposed", "strided"),
         ("every_other", "strided"),
-        ("conjugated", "strided"),
-        ("negated", "strided"),
+        ("conjugated", "rows"),
+        ("negated", "rows"),
     ],
 )
 def test_a_call_picks_the_fastest_variant_that_fits(layout, variant):

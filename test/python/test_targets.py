@@ -114,7 +114,7 @@ def test_cuda_means_the_current_device(monkeypatch):
     assert ".target sm_86" in compile(exported, target="cuda").ptx
 
 
-@pytest.mark.parametrize("target", ["tpu", "sm_9000", []])
-def test_an_unknown_target_is_an_error(target):
-    with pytest.raises(Error, match="target"):
+@pytest.mark.parametrize(("target", "message"), [("tpu", "tpu"), ("sm_9", "sm_9"), ([], "empty")])
+def test_an_unknown_target_is_an_error(target, message):
+    with pytest.raises(Error, match=message):
         compile(torch.neg, (randn(3),), target=target)

@@ -106,10 +106,8 @@ def test_sines_are_computed_once_into_a_table(name):
     angles = positions * (64 if case.group == "rope" else 1)
     assert 0 < stored_intermediates(name, sizes) <= 2 * angles * torch.complex128.itemsize
 
-    kernels_with_sines = [k for k in kernel_bodies(compiled(name)) if "math.sin" in k]
-    assert kernels_with_sines
-    assert not any("args_" in kernel for kernel in kernels_with_sines)
-
-
-def kernel_bodies(program):
-    return program.mlir("fused").split("func.func")
+    # In a kernel's signature, `strided` marks a tensor of the caller's.
+    kernels = compiled(name).mlir("fused").split("argand.kernel")
+    with_sines = [kernel for kernel in kernels if "math.sin" in kernel or "math.cos" in kernel]
+    assert with_sines
+    assert not any("strided" in kernel for kernel in with_sines)
