@@ -2,9 +2,9 @@
 // DEFINE: %{compile} = not argand-compile --target=sm_90 --emit=ptx
 // RUN: %{compile} %t/empty.mlir 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: %{compile} %t/two.mlir 2>&1 | FileCheck %s --check-prefix=TWO
-// RUN: %{compile} %t/unbound.mlir 2>&1 | FileCheck %s --check-prefix=UNBOUND
 // RUN: %{compile} %t/mixed.mlir 2>&1 | FileCheck %s --check-prefix=MIXED
 // RUN: %{compile} %t/aliased.mlir 2>&1 | FileCheck %s --check-prefix=ALIASED
+// RUN: %{compile} %t/huge.mlir 2>&1 | FileCheck %s --check-prefix=HUGE
 
 //--- empty.mlir
 // EMPTY: error: expected one function with a body, but found 0 functions
@@ -14,10 +14,6 @@ module {}
 // TWO: error: expected one function with a body, but found 2 functions
 func.func @f() { return }
 func.func @g() { return }
-
-//--- unbound.mlir
-// UNBOUND: error: no argument has an axis whose size is T, or a*T + b
-func.func @f(%x: !argand.tensor<[T floordiv 2], f32>) { return }
 
 //--- mixed.mlir
 !x = !argand.tensor<[4], f32>
@@ -44,4 +40,13 @@ argand.kernel @ones [] (%y: out !x) for [i : 4] {
 func.func @f() -> (!x, !x) {
   %0 = argand.launch @ones [] () : () -> !x
   return %0, %0 : !x, !x
+}
+
+//--- huge.mlir
+!x = !argand.tensor<[S, T], f32>
+
+// HUGE: error: a size overflows 64 bits or is too complex
+func.func @f(%x: !x) -> !x {
+  argand.require S == 4000000000 and T == 4000000000
+  return %x : !x
 }

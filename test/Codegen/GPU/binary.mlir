@@ -2,6 +2,10 @@
 // RUN: argand-opt %s --argand-gpu-pipeline=chip=sm_90 | FileCheck %s -DCHIP=sm_90 -DPTX=7.8
 // RUN: argand-opt %s --argand-gpu-pipeline=chip=sm_120 | FileCheck %s -DCHIP=sm_120 -DPTX=8.7
 
+// The output is the same each time.
+// RUN: argand-opt %s --argand-gpu-pipeline -o %t
+// RUN: argand-opt %s --argand-gpu-pipeline | diff - %t
+
 !x = !argand.tensor<[B, S], f32>
 
 // CHECK-NOT: gpu.module

@@ -3,10 +3,12 @@
 !x = !argand.tensor<[B, S], f32>
 
 // Addresses come first, then sizes.
-// CHECK: gpu.func @argand_map_0_dense(%arg0: !llvm.ptr<1>, %arg1: !llvm.ptr<1>, %arg2: i64, %arg3: i64) kernel
+// CHECK: gpu.func @argand_map_0_dense(
+// CHECK-SAME: %arg0: !llvm.ptr<1>{{.*}}, %arg1: !llvm.ptr<1>{{.*}}, %arg2: i64, %arg3: i64) kernel
 
 // A strided buffer adds a stride for each axis, and its signs.
-// CHECK: gpu.func @argand_map_0_strided(%arg0: !llvm.ptr<1>, %arg1: !llvm.ptr<1>, %arg2: i64, %arg3: i64,
+// CHECK: gpu.func @argand_map_0_strided(
+// CHECK-SAME: %arg0: !llvm.ptr<1>{{.*}}, %arg1: !llvm.ptr<1>{{.*}}, %arg2: i64, %arg3: i64,
 // CHECK-SAME: %arg4: i64, %arg5: i64, %arg6: i64) kernel
 
 // Its indices have 64 bits.

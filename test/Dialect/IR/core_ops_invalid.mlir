@@ -177,3 +177,12 @@ func.func @deinterleave_without_pairs(%x: !argand.tensor<[S, 3], f32>) {
   %re, %im = argand.deinterleave %x : !argand.tensor<[S, 3], f32>
   return
 }
+
+// -----
+
+!x = !argand.tensor<[4], f32>
+func.func @nonlinear_reindex_out_of_bounds(%x: !x) {
+  // expected-error @below {{needs its positions on axis 0 to lie within the size 4}}
+  %0 = argand.reindex %x by (i) -> (i*i) : !x -> !x
+  return
+}

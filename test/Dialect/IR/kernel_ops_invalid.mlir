@@ -188,3 +188,24 @@ func.func @launch_with_other_shape(%x: !argand.tensor<[S], f32>) {
   argand.launch @k [S] (%x) : (!argand.tensor<[S], f32>) -> ()
   return
 }
+
+// -----
+
+argand.kernel @fold_of_varying_length [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{has an extent that depends on the loop 'i'}}
+  %0 = argand.fold [k : i] identity(0) -> i64 {
+    argand.yield %p : i64
+  } combine {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+}
+
+// -----
+
+func.func @position_in_function() {
+  // expected-error @below {{expects parent op to be one of 'argand.kernel, argand.fold, argand.branch'}}
+  %0 = argand.position 1
+  return
+}

@@ -104,3 +104,14 @@ func.func @implied_by_a_later_constraint(%x: !x) {
 
 // CHECK-LABEL: @declaration
 func.func private @declaration(!x) -> !x
+
+// CHECK-LABEL: @constraints_stand_in_the_entry_block
+// CHECK: argand.require S == 3
+// CHECK: scf.if
+func.func @constraints_stand_in_the_entry_block(%x: !x, %flag: i1) {
+  scf.if %flag {
+    %0 = argand.cast %x : !x -> !argand.tensor<[3], f32>
+    %1 = func.call @declaration(%x) : (!x) -> !x
+  }
+  return
+}

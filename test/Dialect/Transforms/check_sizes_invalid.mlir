@@ -24,3 +24,19 @@ func.func @negative_size(%x: !argand.tensor<[S], f32>) {
   %0 = argand.constant(0.0) : !argand.tensor<[S - 4], f32>
   return
 }
+
+// -----
+
+func.func @contradiction(%x: !argand.tensor<[S], f32>) {
+  argand.require S >= 5
+  // expected-error @below {{contradicts the constraints before it}}
+  argand.require S <= 3
+  return
+}
+
+// -----
+
+// expected-error @below {{no argument has an axis whose size is S, or a*S + b}}
+func.func @unbound_size_in_signature(%x: !argand.tensor<[S*T], f32>) {
+  return
+}

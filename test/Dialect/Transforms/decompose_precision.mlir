@@ -76,3 +76,10 @@ func.func @whatever_is_not_zero_is_true(%x: !f32, %n: !i32) {
   %1 = argand.convert %n : !i32 -> !bool
   return
 }
+
+// CHECK-LABEL: @an_unsigned_constant_stays_positive
+// CHECK: arith.constant 2.000000e+02 : f32
+func.func @an_unsigned_constant_stays_positive(%x: !f32) {
+  %0 = argand.constant(200 : ui8) : !f32
+  return
+}
