@@ -2,6 +2,7 @@
 // DEFINE: %{compile} = not argand-compile --target=sm_90 --emit=ptx
 // RUN: %{compile} %t/empty.mlir 2>&1 | FileCheck %s --check-prefix=EMPTY
 // RUN: %{compile} %t/two.mlir 2>&1 | FileCheck %s --check-prefix=TWO
+// RUN: %{compile} %t/declared.mlir 2>&1 | FileCheck %s --check-prefix=DECLARED
 // RUN: %{compile} %t/mixed.mlir 2>&1 | FileCheck %s --check-prefix=MIXED
 // RUN: %{compile} %t/aliased.mlir 2>&1 | FileCheck %s --check-prefix=ALIASED
 // RUN: %{compile} %t/huge.mlir 2>&1 | FileCheck %s --check-prefix=HUGE
@@ -14,6 +15,10 @@ module {}
 // TWO: error: expected one function with a body, but found 2 functions
 func.func @f() { return }
 func.func @g() { return }
+
+//--- declared.mlir
+// DECLARED: error: the function has no body
+func.func private @f()
 
 //--- mixed.mlir
 !x = !argand.tensor<[4], f32>
