@@ -3,6 +3,7 @@ add_argand_library(ArgandCodegen
   EmitAccess.cpp
   Emitter.cpp
   Indexing.cpp
+  LLVMBackend.cpp
   ScalarLowering.cpp
   CPU/ConvertToLLVM.cpp
   CPU/EmitKernels.cpp

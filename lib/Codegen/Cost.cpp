@@ -38,3 +38,7 @@ SizeExpr argand::getCost(KernelOp kernel) {
   SizeExpr cost = points * getCost(*kernel.getBody());
   return cost.isValid() ? cost : points;
 }
+
+bool argand::isArithmeticBound(KernelOp kernel) {
+  return getCost(*kernel.getBody()).getConstant() > 80;
+}

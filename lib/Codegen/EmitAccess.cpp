@@ -29,22 +29,23 @@ Emitter::Words Emitter::getWords(const Access &access) {
 /// The bits of a value whose type in the kernel is `scalar`.
 Value Emitter::toBits(Value value, Type scalar) {
   unsigned lanes = getLanes(value);
-  Type bits =
-      getVectorType(builder.getIntegerType(scalar.getIntOrFloatBitWidth()), lanes);
+  Type bits = getVectorType(
+      builder.getIntegerType(scalar.getIntOrFloatBitWidth()), lanes);
   if (!isWidened(scalar))
     return builder.createOrFold<arith::BitcastOp>(bits, value);
   Value word = toBits(value, builder.getF32Type());
   return arith::TruncIOp::create(
       builder, bits,
-      apply<arith::ShRUIOp>(word, getConstant(builder.getI32IntegerAttr(16), 1)));
+      apply<arith::ShRUIOp>(word,
+                            getConstant(builder.getI32IntegerAttr(16), 1)));
 }
 
 Value Emitter::fromBits(Value bits, Type scalar) {
   unsigned lanes = getLanes(bits);
   if (isWidened(scalar))
     bits = apply<arith::ShLIOp>(
-        arith::ExtUIOp::create(builder,
-                               getVectorType(builder.getI32Type(), lanes), bits),
+        arith::ExtUIOp::create(
+            builder, getVectorType(builder.getI32Type(), lanes), bits),
         getConstant(builder.getI32IntegerAttr(16), 1));
   return builder.createOrFold<arith::BitcastOp>(getRegisterType(scalar, lanes),
                                                 bits);
@@ -105,15 +106,15 @@ Emitter::Values Emitter::readWords(const Access &access, const Words &words,
     SmallVector<int64_t> picks;
     for (unsigned lane = 0; lane < lanes; ++lane)
       picks.push_back(lane * words.count + word);
-    result.push_back(
-        lanes == 1 ? Value(vector::ExtractOp::create(builder, all, picks))
-                   : vector::ShuffleOp::create(builder, all, all, picks));
+    result.push_back(lanes == 1
+                         ? Value(vector::ExtractOp::create(builder, all, picks))
+                         : vector::ShuffleOp::create(builder, all, all, picks));
   }
   return result;
 }
 
-void Emitter::writeWords(const Access &access, const Words &words, Values values,
-                         const Frame &frame) {
+void Emitter::writeWords(const Access &access, const Words &words,
+                         Values values, const Frame &frame) {
   unsigned lanes = frame.lanes;
   if (lanes > 1 && !access.isContiguousAlong(frame.laneLoop->name)) {
     Value offsets = spread(emitLaneSizes(access.offset, frame), lanes);
@@ -121,8 +122,9 @@ void Emitter::writeWords(const Access &access, const Words &words, Values values
         frame.mask ? frame.mask : getConstant(builder.getBoolAttr(true), lanes);
     for (unsigned word = 0; word < words.count; ++word) {
       Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
-      LLVM::masked_scatter::create(builder, values[word], getAddress(access, at),
-                                   mask, access.getElementBytes());
+      LLVM::masked_scatter::create(builder, values[word],
+                                   getAddress(access, at), mask,
+                                   access.getElementBytes());
     }
     return;
   }
@@ -148,7 +150,8 @@ void Emitter::writeWords(const Access &access, const Words &words, Values values
                                 widenMask(frame.mask, words.count),
                                 getAlignment(access, frame));
   else
-    LLVM::StoreOp::create(builder, all, address, getAlignment(access, frame));
+    LLVM::StoreOp::create(builder, all, address, getAlignment(access, frame),
+                          /*isVolatile=*/false, /*isNonTemporal=*/streams);
 }
 
 /// Multiplies by 1 or -1, as the bit for this part of the element says.
@@ -185,9 +188,10 @@ void Emitter::emitLoad(const Access &access, Frame &frame) {
       return getConstant(builder.getI32IntegerAttr(bits), 1);
     };
     if (words.isPair)
-      value = fromBits(slot % 2 == 0 ? apply<arith::ShLIOp>(value, word(16))
-                                     : apply<arith::AndIOp>(value, word(~0xFFFF)),
-                       builder.getF32Type());
+      value =
+          fromBits(slot % 2 == 0 ? apply<arith::ShLIOp>(value, word(16))
+                                 : apply<arith::AndIOp>(value, word(~0xFFFF)),
+                   builder.getF32Type());
     else if (isWidened(load.getType()))
       value = fromBits(value, load.getType());
     else if (load.getType().isInteger(1))

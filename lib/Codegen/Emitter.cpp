@@ -9,6 +9,12 @@
 using namespace argand;
 using namespace mlir;
 
+LogicalResult argand::checkNameIsFree(ModuleOp module, StringRef name) {
+  if (Operation *holder = module.lookupSymbol(name))
+    return holder->emitError("the kernels need the name '") << name << "'";
+  return success();
+}
+
 std::string argand::getEntryName(KernelOp kernel, StringRef variant) {
   // A linker and PTX take fewer characters than a symbol may have.
   std::string name;
@@ -77,7 +83,8 @@ Type Emitter::getVectorType(Type element, unsigned lanes) {
 }
 
 Type Emitter::getRegisterType(Type scalar, unsigned lanes) {
-  return getVectorType(isWidened(scalar) ? builder.getF32Type() : scalar, lanes);
+  return getVectorType(isWidened(scalar) ? builder.getF32Type() : scalar,
+                       lanes);
 }
 
 unsigned Emitter::getLanes(Value value) {
@@ -215,13 +222,17 @@ Value Emitter::roundToBF16(Value value) {
                        getLanes(value));
   };
   Value bits = arith::BitcastOp::create(builder, words, value);
-  Value odd = apply<arith::AndIOp>(apply<arith::ShRUIOp>(bits, word(16)), word(1));
-  Value sum = apply<arith::AddIOp>(apply<arith::AddIOp>(bits, word(0x7FFF)), odd);
+  Value odd =
+      apply<arith::AndIOp>(apply<arith::ShRUIOp>(bits, word(16)), word(1));
+  Value sum =
+      apply<arith::AddIOp>(apply<arith::AddIOp>(bits, word(0x7FFF)), odd);
   Value isNaN =
       arith::CmpFOp::create(builder, arith::CmpFPredicate::UNO, value, value);
-  Value rounded = arith::SelectOp::create(builder, isNaN, word(0x7FC00000), sum);
+  Value rounded =
+      arith::SelectOp::create(builder, isNaN, word(0x7FC00000), sum);
   return arith::BitcastOp::create(
-      builder, value.getType(), apply<arith::AndIOp>(rounded, word(0xFFFF0000)));
+      builder, value.getType(),
+      apply<arith::AndIOp>(rounded, word(0xFFFF0000)));
 }
 
 Emitter::Values Emitter::rebuild(Operation *op, ValueRange operands,
@@ -278,7 +289,8 @@ void Emitter::emitOps(Block &block, Frame &frame,
     }
     Values results;
     if (auto position = dyn_cast<PositionOp>(op))
-      results = {emitLaneSizes(indexing.collapse(position.getValue(), &op), frame)};
+      results = {
+          emitLaneSizes(indexing.collapse(position.getValue(), &op), frame)};
     else if (auto branch = dyn_cast<BranchOp>(op))
       results = emitBranch(branch, frame);
     else if (auto fold = dyn_cast<FoldOp>(op))
@@ -302,10 +314,11 @@ Emitter::Values Emitter::emitRegion(Region &region, Frame frame) {
 //===----------------------------------------------------------------------===//
 
 Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
-  Value condition = emitPredicate(
-      branch.getCondition().mapSizes(
-          [&](const SizeExpr &expr) { return indexing.collapse(expr, branch); }),
-      frame);
+  Value condition =
+      emitPredicate(branch.getCondition().mapSizes([&](const SizeExpr &expr) {
+        return indexing.collapse(expr, branch);
+      }),
+                    frame);
   auto types = llvm::map_to_vector(branch.getResultTypes(), [&](Type type) {
     return getRegisterType(type, frame.lanes);
   });
@@ -339,9 +352,10 @@ Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
         });
   };
   Values results = emitSide(branch.getThenRegion(), condition);
-  Values others = emitSide(
-      branch.getElseRegion(),
-      apply<arith::XOrIOp>(condition, getConstant(builder.getBoolAttr(true), 1)));
+  Values others =
+      emitSide(branch.getElseRegion(),
+               apply<arith::XOrIOp>(condition,
+                                    getConstant(builder.getBoolAttr(true), 1)));
   for (auto [result, other] : llvm::zip_equal(results, others))
     result = arith::SelectOp::create(builder, condition, result, other);
   return results;
@@ -396,8 +410,8 @@ Emitter::Values Emitter::accumulate(FoldOp fold, const Loop &loop, Value begin,
   Values total = body(begin);
   for (scf::ForOp level : llvm::reverse(nest)) {
     builder.setInsertionPointToEnd(level.getBody());
-    scf::YieldOp::create(builder,
-                         combine(fold, level.getRegionIterArgs(), total, frame));
+    scf::YieldOp::create(
+        builder, combine(fold, level.getRegionIterArgs(), total, frame));
     total = level.getResults();
   }
   return total;

@@ -71,14 +71,17 @@ protected:
     return builder.createOrFold<Op>(spread(a, lanes), spread(b, lanes));
   }
   static unsigned getLanes(Value value);
+  /// The type that holds a value of the kernel's in each lane.
+  mlir::Type getRegisterType(mlir::Type scalar, unsigned lanes);
 
   /// Emits a fold as loops that each lane runs through alone.
   virtual Values emitFold(FoldOp fold, const Frame &frame);
   /// Accumulates over all but the innermost of a fold's loops, which is left to
   /// `emitInnermost`.
-  Values foldOuterLoops(FoldOp fold, llvm::ArrayRef<Loop> loops,
-                        const Frame &frame, unsigned lanes,
-                        llvm::function_ref<Values(const Frame &)> emitInnermost);
+  Values
+  foldOuterLoops(FoldOp fold, llvm::ArrayRef<Loop> loops, const Frame &frame,
+                 unsigned lanes,
+                 llvm::function_ref<Values(const Frame &)> emitInnermost);
   /// Combines `body(k)` for `k` from `begin` to `end`, in `loop`.
   Values accumulate(FoldOp fold, const Loop &loop, Value begin, Value end,
                     int64_t step, const Frame &frame, unsigned lanes,
@@ -92,13 +95,16 @@ protected:
   virtual Values rebuild(mlir::Operation *op, mlir::ValueRange operands,
                          mlir::TypeRange types);
   /// The bytes that the access's first address is a multiple of.
-  virtual unsigned getAlignment(const Access &access, const Frame &frame) const {
+  virtual unsigned getAlignment(const Access &access,
+                                const Frame &frame) const {
     return access.getElementBytes();
   }
 
   const Indexing &indexing;
   KernelOp kernel;
   mlir::ImplicitLocOpBuilder builder;
+  /// Whether stores of whole vectors bypass the caches.
+  bool streams = false;
 
 private:
   // Arithmetic and control, in Emitter.cpp.
@@ -111,7 +117,6 @@ private:
   Values emitBranch(BranchOp branch, const Frame &frame);
   Value roundToBF16(Value value);
   bool isWidened(mlir::Type type) const { return type.isBF16() && !hasBF16; }
-  mlir::Type getRegisterType(mlir::Type scalar, unsigned lanes);
   static mlir::Type getVectorType(mlir::Type element, unsigned lanes);
 
   // Memory, in EmitAccess.cpp.
@@ -121,7 +126,8 @@ private:
   Words getWords(const Access &access);
   Value getAddress(const Access &access, Value offset);
   Value widenMask(Value mask, unsigned count);
-  Values readWords(const Access &access, const Words &words, const Frame &frame);
+  Values readWords(const Access &access, const Words &words,
+                   const Frame &frame);
   void writeWords(const Access &access, const Words &words, Values values,
                   const Frame &frame);
   Value applySign(LoadOp load, Value value, const Frame &frame);
@@ -138,6 +144,10 @@ VariantAttr describeVariant(const Indexing &indexing, llvm::StringRef name,
                             llvm::ArrayRef<int32_t> alignment,
                             const Predicate &condition, const SizeExpr &work,
                             unsigned blockSize = 0);
+
+/// Fails with an error if the module already has a symbol of this name.
+mlir::LogicalResult checkNameIsFree(mlir::ModuleOp module,
+                                    llvm::StringRef name);
 
 /// The name of a variant's function.
 std::string getEntryName(KernelOp kernel, llvm::StringRef variant);

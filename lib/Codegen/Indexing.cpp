@@ -74,7 +74,8 @@ bool Indexing::hasSigns(BlockArgument buffer) const {
 SizeExpr Indexing::getOffset(BlockArgument buffer,
                              ArrayRef<SizeExpr> index) const {
   unsigned number = buffer.getArgNumber(), open = layout.denseFrom[number];
-  int64_t unit = getKernel().getRole(number) == BufferRole::StridedPairs ? 2 : 1;
+  int64_t unit =
+      getKernel().getRole(number) == BufferRole::StridedPairs ? 2 : 1;
   SizeExpr offset =
       linearize(index.drop_front(open), getShape(buffer).drop_front(open));
   for (unsigned axis = 0; axis < open; ++axis)
@@ -127,8 +128,8 @@ void Indexing::groupAccesses(Block &block) {
       filled.set(member.slot);
     // Reading a slot that nothing asked for is safe if the axis holds only
     // whole groups.
-    if (filled.all() ||
-        (group.isLoad() && mod(getShape(group.buffer).back(), group.width) == 0))
+    if (filled.all() || (group.isLoad() &&
+                         mod(getShape(group.buffer).back(), group.width) == 0))
       add(std::move(group));
     else
       for (auto [op, slot] : group.members)
@@ -155,8 +156,8 @@ void Indexing::walkExprs(Operation *op,
   // The last index tells which part of a complex number is read.
   if (auto load = dyn_cast<LoadOp>(op)) {
     auto buffer = cast<BlockArgument>(load.getBuffer());
-    if (hasSigns(buffer) && getKernel().getRole(buffer.getArgNumber()) ==
-                                BufferRole::StridedPairs)
+    if (hasSigns(buffer) &&
+        getKernel().getRole(buffer.getArgNumber()) == BufferRole::StridedPairs)
       visit(collapse(load.getIndex().back(), op));
   }
 }
@@ -172,7 +173,8 @@ void Indexing::collapseLoops(Operation *owner, const Loops &original) {
         if (!joins)
           return;
         std::optional<SizeExpr> step = expr.getSlope(inner.name);
-        joins = step && expr.getSlope(result.back().name) == *step * inner.extent;
+        joins =
+            step && expr.getSlope(result.back().name) == *step * inner.extent;
       });
     });
     if (!joins) {

@@ -33,7 +33,8 @@ LogicalResult argand::lowerToLLVM(Operation *root,
       [](Operation *op) { return !isExactInHardware(op); });
   RewritePatternSet intrinsics(root->getContext());
   populateMathToLLVMConversionPatterns(converter, intrinsics);
-  if (failed(applyPartialConversion(root, exact, std::move(intrinsics), config)))
+  if (failed(
+          applyPartialConversion(root, exact, std::move(intrinsics), config)))
     return failure();
 
   populateSCFToControlFlowConversionPatterns(patterns);

@@ -4,6 +4,6 @@ add_argand_library(ArgandPipelines Pipelines.cpp LINK ArgandCodegen)
 add_argand_library(ArgandCompiler
   Compilation.cpp
   DTypes.cpp
-  NativeCode.cpp
+  Linker.cpp
   PlanWriter.cpp
   LINK ArgandPipelines ArgandRuntime lldELF)

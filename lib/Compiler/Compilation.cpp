@@ -2,8 +2,10 @@
 
 #include "argand/Compiler/Compilation.h"
 
-#include "NativeCode.h"
+#include "Linker.h"
 #include "PlanWriter.h"
+#include "argand/Codegen/CPU/Target.h"
+#include "argand/Codegen/LLVMBackend.h"
 #include "argand/Codegen/Passes.h"
 #include "argand/Compiler/Pipelines.h"
 #include "argand/Dialect/IR/Ops.h"
@@ -17,13 +19,20 @@
 using namespace argand;
 using namespace mlir;
 
+/// CPU kernels arrive vectorized and with their loops arranged. What is left is
+/// to hoist and to tidy, in a fraction of the time that -O2 would take.
+static constexpr StringLiteral cpuPipeline =
+    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "reassociate,loop-mssa(loop-rotate,licm),early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)";
+
 static func::FuncOp getFunction(ModuleOp module) {
   return *module.getOps<func::FuncOp>().begin();
 }
 
 /// Returns what the passes make of a copy of the module, or null.
-static OwningOpRef<ModuleOp> lower(ModuleOp module,
-                                   function_ref<void(OpPassManager &)> addPasses) {
+static OwningOpRef<ModuleOp>
+lower(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
   OwningOpRef<ModuleOp> copy = module.clone();
   PassManager passes(module.getContext());
   addPasses(passes);
@@ -32,9 +41,12 @@ static OwningOpRef<ModuleOp> lower(ModuleOp module,
 
 FailureOr<Compilation> Compilation::create(ModuleOp input) {
   auto functions = input.getOps<func::FuncOp>();
-  if (!llvm::hasSingleElement(functions) || getFunction(input).isExternal())
-    return emitError(input.getLoc(), "expected one function with a body, but found ")
+  if (!llvm::hasSingleElement(functions))
+    return emitError(input.getLoc(),
+                     "expected one function with a body, but found ")
            << llvm::range_size(functions) << " functions";
+  if (getFunction(input).isExternal())
+    return getFunction(input).emitError("the function has no body");
   if (failed(verify(input)))
     return failure();
   OwningOpRef<ModuleOp> real = lower(input, addRealPasses);
@@ -69,10 +81,11 @@ struct CPUProgram {
     if (!found) {
       std::string reason = toString(found.takeError());
       if (name != "cpu")
-        reason = ("unknown target '" + name +
-                  "'; expected cpu, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or "
-                  "a GPU such as sm_90")
-                     .str();
+        reason =
+            ("unknown target '" + name +
+             "'; expected cpu, x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or "
+             "a GPU such as sm_90")
+                .str();
       return emitError(UnknownLoc::get(fused.getContext()), reason);
     }
     target = *found;
@@ -80,24 +93,29 @@ struct CPUProgram {
     if (!module)
       return failure();
     registerBuiltinDialectTranslation(*fused.getContext());
-    kernels = translateModuleToLLVMIR(module->lookupSymbol(cpuModuleName), context,
-                                      cpuModuleName);
+    kernels = translateModuleToLLVMIR(module->lookupSymbol(cpuModuleName),
+                                      context, cpuModuleName);
     if (!kernels)
       return failure();
-    compiler = std::make_unique<NativeCompiler>(target);
-    compiler->optimize(*kernels);
+    backend.emplace("x86_64-unknown-linux-gnu", target.level, "");
+    backend->adopt(*kernels);
+    for (llvm::Function &function : *kernels)
+      if (!function.isDeclaration())
+        function.addFnAttr("tune-cpu", target.tuning);
+    backend->optimize(*kernels, cpuPipeline);
     return success();
   }
 
   CPUTarget target;
   OwningOpRef<ModuleOp> module;
-  std::unique_ptr<NativeCompiler> compiler;
+  std::optional<LLVMBackend> backend;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> kernels;
 };
 } // namespace
 
-static FailureOr<runtime::Plan> compileForCPU(ModuleOp fused, StringRef target) {
+static FailureOr<runtime::Plan> compileForCPU(ModuleOp fused,
+                                              StringRef target) {
   CPUProgram program;
   if (failed(program.build(fused, target)))
     return failure();
@@ -105,13 +123,18 @@ static FailureOr<runtime::Plan> compileForCPU(ModuleOp fused, StringRef target) 
   if (failed(plan))
     return failure();
   runtime::Code &code = plan->code;
-  code = {runtime::Device::CPU, program.target.level, program.target.features, {}, {}};
+  code = {runtime::Device::CPU,
+          program.target.level,
+          program.target.features,
+          {},
+          {}};
   for (const llvm::GlobalVariable &global : program.kernels->globals())
     if (StringRef name = global.getName(); name.consume_front(importPrefix))
       code.imports.push_back(name.str());
   if (program.kernels->empty())
     return plan;
-  llvm::Expected<std::string> image = program.compiler->link(*program.kernels);
+  llvm::Expected<std::string> image =
+      linkSharedObject(program.backend->emitObject(*program.kernels));
   if (!image)
     return emitError(fused.getLoc(), toString(image.takeError()));
   code.image = std::move(*image);
@@ -130,7 +153,7 @@ static FailureOr<runtime::Plan> compileForGPU(ModuleOp fused, StringRef chip) {
     return failure();
   auto binary = module->lookupSymbol<gpu::BinaryOp>(gpuModuleName);
   StringRef ptx = cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
-  plan->code = {runtime::Device::CUDA, chip.str(), {}, ptx.rtrim('\0').str(), {}};
+  plan->code = {runtime::Device::CUDA, chip.str(), {}, ptx.str(), {}};
   return plan;
 }
 

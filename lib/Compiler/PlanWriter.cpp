@@ -32,8 +32,7 @@ public:
   explicit PlanWriter(func::FuncOp function) : function(function) {}
 
   FailureOr<runtime::Plan> run() {
-    if (failed(writeSignature()))
-      return failure();
+    writeSignature();
     for (Operation &op : function.front().without_terminator()) {
       if (auto constraint = dyn_cast<RequireOp>(op))
         plan.constraints.push_back(
@@ -100,7 +99,8 @@ private:
     using Kind = Predicate::Kind;
     Kind kind = predicate.getKind();
     if (predicate.isComparison()) {
-      SizeOpcode op = kind == Kind::Zero ? SizeOpcode::Equal : SizeOpcode::NotEqual;
+      SizeOpcode op =
+          kind == Kind::Zero ? SizeOpcode::Equal : SizeOpcode::NotEqual;
       SizeId value = getSize(predicate.getExpr());
       return getNode(kind == Kind::NonNegative ? SizeOpcode::LessEqual : op,
                      getConstant(0), value);
@@ -122,14 +122,11 @@ private:
     return {getSize(expr), expr.str(), {used.begin(), used.end()}};
   }
 
-  LogicalResult bindSymbol(StringRef name) {
-    if (symbols.contains(name))
-      return success();
+  void bindSymbol(StringRef name) {
     std::optional<Binding> binding =
         findBinding(function.getArgumentTypes(), name);
-    if (!binding)
-      return function.emitError("no argument has an axis whose size is ")
-             << name << ", or a*" << name << " + b";
+    if (!binding || symbols.contains(name))
+      return;
     SizeId value =
         getNode(SizeOpcode::InputSize, binding->argument, binding->axis);
     if (binding->offset != 0)
@@ -139,7 +136,8 @@ private:
 
     auto number = static_cast<uint32_t>(plan.symbols.size());
     symbols[name] = number;
-    plan.symbols.push_back({name.str(), value, binding->argument, binding->axis});
+    plan.symbols.push_back(
+        {name.str(), value, binding->argument, binding->axis});
     // Everything else takes this for granted.
     if (binding->offset > 0 || binding->scale < 0)
       plan.constraints.push_back(
@@ -147,7 +145,6 @@ private:
             (name + " >= 0").str(),
             {number}},
            ""});
-    return success();
   }
 
   //===--------------------------------------------------------------------===//
@@ -155,7 +152,8 @@ private:
   //===--------------------------------------------------------------------===//
 
   BufferId addBuffer(Value tensor) {
-    runtime::Buffer buffer{"", toDType(getTensorType(tensor).getElementType()), {}};
+    runtime::Buffer buffer{
+        "", toDType(getTensorType(tensor).getElementType()), {}};
     for (const SizeExpr &size : getShape(tensor))
       buffer.shape.push_back(getFormula(size));
     plan.buffers.push_back(std::move(buffer));
@@ -170,24 +168,21 @@ private:
                        : runtime::DType::Complex128;
   }
 
-  LogicalResult writeSignature() {
-    bool bound = true;
+  void writeSignature() {
     for (Type type : function.getArgumentTypes())
       walkSizes(type, [&](const Atom &atom) {
-        bound = bound && (!atom.isSymbol() || succeeded(bindSymbol(atom.getName())));
+        if (atom.isSymbol())
+          bindSymbol(atom.getName());
       });
-    if (!bound)
-      return failure();
     plan.inputCount = function.getNumArguments();
     for (BlockArgument argument : function.getArguments()) {
       BufferId id = addBuffer(argument);
-      auto name =
-          function.getArgAttrOfType<StringAttr>(id, ArgandDialect::nameAttrName);
+      auto name = function.getArgAttrOfType<StringAttr>(
+          id, ArgandDialect::nameAttrName);
       plan.buffers[id].name = name ? name.str() : "arg" + std::to_string(id);
       if (function.getArgAttr(id, ArgandDialect::complexAttrName))
         markComplex(id);
     }
-    return success();
   }
 
   LogicalResult writeResults() {
@@ -195,7 +190,8 @@ private:
     for (auto [number, result] : llvm::enumerate(returnOp->getOperands())) {
       BufferId id = buffers.lookup(result);
       if (id < plan.inputCount || llvm::is_contained(plan.results, id))
-        return returnOp->emitOpError("needs a launch of its own for each result");
+        return returnOp->emitOpError(
+            "needs a launch of its own for each result");
       plan.results.push_back(id);
       if (function.getResultAttr(number, ArgandDialect::complexAttrName))
         markComplex(id);
@@ -237,8 +233,8 @@ private:
   }
 
   void writeLaunch(LaunchOp launch) {
-    auto kernel =
-        tables.lookupNearestSymbolFrom<KernelOp>(launch, launch.getKernelAttr());
+    auto kernel = tables.lookupNearestSymbolFrom<KernelOp>(
+        launch, launch.getKernelAttr());
     SmallVector<BufferId> ids;
     for (Value input : launch.getInputs())
       ids.push_back(buffers.lookup(input));
@@ -258,7 +254,8 @@ private:
     plan.steps.emplace_back(std::move(step));
   }
 
-  /// Gives each intermediate back after its last use, for the allocator to reuse.
+  /// Gives each intermediate back after its last use, for the allocator to
+  /// reuse.
   void releaseIntermediates() {
     std::multimap<size_t, BufferId, std::greater<>> releases;
     for (auto [id, step] : lastUse)

@@ -8,7 +8,8 @@
 
 namespace argand {
 
-/// Writes all of the plan but its code. The kernels must have their variants.
+/// Writes all of the plan but its code. The sizes must have been checked, and
+/// the kernels must have their variants.
 mlir::FailureOr<runtime::Plan> writePlan(mlir::func::FuncOp function);
 
 } // namespace argand

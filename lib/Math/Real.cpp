@@ -12,13 +12,14 @@ TypedAttr argand::getScalarAttr(Type type, Attribute number) {
   auto integer = dyn_cast<IntegerAttr>(number);
   int64_t whole = 0;
   if (integer)
-    whole = integer.getType().isInteger(1)
-                ? static_cast<int64_t>(integer.getValue().getZExtValue())
-                : integer.getValue().getSExtValue();
+    whole =
+        integer.getType().isInteger(1) || integer.getType().isUnsignedInteger()
+            ? static_cast<int64_t>(integer.getValue().getZExtValue())
+            : integer.getValue().getSExtValue();
   if (isa<FloatType>(type))
-    return FloatAttr::get(type, integer
-                                    ? static_cast<double>(whole)
-                                    : cast<FloatAttr>(number).getValueAsDouble());
+    return FloatAttr::get(type,
+                          integer ? static_cast<double>(whole)
+                                  : cast<FloatAttr>(number).getValueAsDouble());
   if (type.isInteger(1))
     whole = whole != 0;
   return IntegerAttr::get(

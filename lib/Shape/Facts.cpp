@@ -15,7 +15,8 @@ Shape argand::getExtents(ArrayRef<Loop> loops) {
   return Shape(llvm::map_range(loops, std::mem_fn(&Loop::extent)));
 }
 
-Substitution argand::bindLoops(ArrayRef<Loop> loops, ArrayRef<SizeExpr> values) {
+Substitution argand::bindLoops(ArrayRef<Loop> loops,
+                               ArrayRef<SizeExpr> values) {
   Substitution result;
   for (auto [loop, value] : llvm::zip_equal(loops, values))
     result.emplace(loop.name, value);

@@ -61,10 +61,10 @@ bool LinearSystem::isEmpty() const {
   return set.isIntegerEmpty();
 }
 
-bool LinearSystem::provesNonNegative(llvm::ArrayRef<Predicate> assumptions,
-                                     const SizeExpr &expr) {
+bool LinearSystem::refutes(llvm::ArrayRef<Predicate> assumptions,
+                           const SizeExpr &expr, bool isEquality) {
   LinearSystem system;
-  system.addRow(-expr - 1, false);
+  system.addRow(expr, isEquality);
   if (!system.fits() || system.columns.empty())
     return false;
 
@@ -78,17 +78,16 @@ bool LinearSystem::provesNonNegative(llvm::ArrayRef<Predicate> assumptions,
   for (bool grew = true; grew;) {
     grew = false;
     for (auto [known, done] : llvm::zip_equal(assumptions, tried)) {
-      bool isEquality = known.getKind() == Predicate::Kind::Zero;
+      bool isZero = known.getKind() == Predicate::Kind::Zero;
       bool related = false;
-      if (!done &&
-          (isEquality || known.getKind() == Predicate::Kind::NonNegative))
+      if (!done && (isZero || known.getKind() == Predicate::Kind::NonNegative))
         known.walk(
             [&](const Atom &a) { related |= symbols.contains(a.getName()); });
       if (!related)
         continue;
       done = true;
       LinearSystem larger = system;
-      larger.addRow(known.getExpr(), isEquality);
+      larger.addRow(known.getExpr(), isZero);
       if (!larger.fits())
         continue;
       system = std::move(larger);

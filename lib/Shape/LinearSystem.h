@@ -12,9 +12,10 @@ namespace argand {
 class LinearSystem {
 public:
   /// Whether the assumptions that share a symbol with `expr`, directly or
-  /// through one another, rule out `expr < 0`.
-  static bool provesNonNegative(llvm::ArrayRef<Predicate> assumptions,
-                                const SizeExpr &expr);
+  /// through one another, rule out `expr == 0`, or without `isEquality`,
+  /// `expr >= 0`.
+  static bool refutes(llvm::ArrayRef<Predicate> assumptions,
+                      const SizeExpr &expr, bool isEquality);
 
 private:
   /// The library has no time limit, so it is given only small problems.

@@ -5,6 +5,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <numeric>
+
 using namespace argand;
 using llvm::ArrayRef;
 
@@ -12,9 +14,9 @@ Predicate Predicate::test(Kind kind, const SizeExpr &expr) {
   if (!expr.isValid())
     return {kind, expr};
   if (std::optional<int64_t> value = expr.getConstant())
-    return Predicate(kind == Kind::NonNegative ? *value >= 0
-                                               : (*value == 0) ==
-                                                     (kind == Kind::Zero));
+    return Predicate(kind == Kind::NonNegative
+                         ? *value >= 0
+                         : (*value == 0) == (kind == Kind::Zero));
 
   int64_t tail = expr.getConstantTerm();
   int64_t common = (expr - tail).getContent().coefficient;
@@ -43,6 +45,14 @@ Predicate Predicate::test(Kind kind, const SizeExpr &expr) {
     return kind == Kind::Zero ? any(factors) : all(factors);
   }
   std::optional<Atom> atom = reduced.getAtom();
+  // 3*n % 2 is zero where n % 2 is.
+  if (atom && atom->getKind() == Atom::Kind::Mod &&
+      atom->getRhs().getConstant()) {
+    int64_t factor = atom->getLhs().getContent().coefficient;
+    if (factor > 1 && std::gcd(factor, atom->getRhs().getConstantTerm()) == 1)
+      return test(kind,
+                  mod(atom->getLhs().divide(factor).first, atom->getRhs()));
+  }
   if (kind == Kind::NonZero && atom && atom->isSymbol())
     return {Kind::NonNegative, reduced - 1};
   return {kind, reduced};

@@ -128,7 +128,7 @@ bool Facts::proves(const Predicate &predicate) const {
   };
   auto isShownNonNegative = [&](const SizeExpr &expr) {
     return provesNonNegative(expr) ||
-           LinearSystem::provesNonNegative(assumptions, expr);
+           LinearSystem::refutes(assumptions, -expr - 1, /*isEquality=*/false);
   };
   auto isProved = [&](const Predicate &p) { return proves(p); };
   if (isAssumed(predicate) || isAssumed(goal))
@@ -145,7 +145,8 @@ bool Facts::proves(const Predicate &predicate) const {
   case Predicate::Kind::Zero:
     return isShownNonNegative(expr) && isShownNonNegative(-expr);
   case Predicate::Kind::NonZero:
-    return isShownNonNegative(expr - 1) || isShownNonNegative(-expr - 1);
+    return provesNonNegative(expr - 1) || provesNonNegative(-expr - 1) ||
+           LinearSystem::refutes(assumptions, expr, /*isEquality=*/true);
   }
   return false;
 }

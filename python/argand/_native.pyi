@@ -59,7 +59,7 @@ class Builder:
     def locate(self, file: str, line: int, text: str) -> None:
         """Sets the source line of what is built from here on."""
     def argument(self, name: str, dtype: str, shape: Sequence[Size | int]) -> Value:
-        """Each symbol must be, on some axis of some argument, the whole size or `a * symbol + b`."""
+        """Some axis of some argument must give each symbol, as itself or `a * symbol + b`."""
     def require(self, condition: Predicate) -> None: ...
     def proves(self, condition: Predicate) -> bool:
         """Whether the constraints so far are known to imply the condition."""

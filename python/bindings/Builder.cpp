@@ -45,9 +45,12 @@ public:
     return tensor.value;
   }
   llvm::SmallVector<mlir::Value> unwrap(const Tensors &tensors) const {
-    return llvm::map_to_vector(tensors, [&](const Tensor &t) { return unwrap(t); });
+    return llvm::map_to_vector(tensors,
+                               [&](const Tensor &t) { return unwrap(t); });
   }
-  static Shape unwrap(const Sizes &sizes) { return {sizes.begin(), sizes.end()}; }
+  static Shape unwrap(const Sizes &sizes) {
+    return {sizes.begin(), sizes.end()};
+  }
   template <typename T>
   static const T &unwrap(const T &plain) {
     return plain;
@@ -56,7 +59,8 @@ public:
   mlir::Type getElementType(const Name &dtype) const {
     std::optional<runtime::DType> known = runtime::parseDType(dtype);
     if (!known)
-      python::raise("UnsupportedError", "the dtype " + dtype + " is not supported");
+      python::raise("UnsupportedError",
+                    "the dtype " + dtype + " is not supported");
     return toElementType(*known, context.get());
   }
 
@@ -97,7 +101,8 @@ static auto forward(Method method) {
 template <typename... Args, typename Method>
 static auto forwardWithDType(Method method) {
   return [method](Builder &b, const Args &...args, const Name &dtype) {
-    return b.wrap((b.get().*method)(b.unwrap(args)..., b.getElementType(dtype)));
+    return b.wrap(
+        (b.get().*method)(b.unwrap(args)..., b.getElementType(dtype)));
   };
 }
 
@@ -118,11 +123,13 @@ static Tensor constant(Builder &b, nb::handle value, const Name &dtype) {
   return b.wrap(b.get().constant(parts, b.getElementType(dtype)));
 }
 
-static void locate(Builder &b, const Name &file, unsigned line, const Name &text) {
+static void locate(Builder &b, const Name &file, unsigned line,
+                   const Name &text) {
   mlir::Builder attributes = b.getAttributes();
   mlir::Location location = attributes.getUnknownLoc();
   if (!file.empty())
-    location = mlir::FileLineColLoc::get(attributes.getStringAttr(file), line, 0);
+    location =
+        mlir::FileLineColLoc::get(attributes.getStringAttr(file), line, 0);
   if (!text.empty())
     location = mlir::NameLoc::get(attributes.getStringAttr(text), location);
   b.get().setLocation(location);
@@ -132,26 +139,31 @@ void python::bindBuilder(nb::module_ &module) {
   nb::class_<Tensor>(module, "Value")
       .def_prop_ro("dtype",
                    [](const Tensor &t) {
-                     return Name(runtime::getName(toDType(t.type.getElementType())));
+                     return Name(
+                         runtime::getName(toDType(t.type.getElementType())));
                    })
-      .def_prop_ro("shape", [](const Tensor &t) { return t.type.getShape().vec(); });
+      .def_prop_ro("shape",
+                   [](const Tensor &t) { return t.type.getShape().vec(); });
 
   using F = FunctionBuilder;
   using Bound = std::optional<SizeExpr>;
-  using IntegerRange =
-      mlir::Value (F::*)(const SizeExpr &, const SizeExpr &, int64_t, mlir::Type);
+  using IntegerRange = mlir::Value (F::*)(const SizeExpr &, const SizeExpr &,
+                                          int64_t, mlir::Type);
   using FloatRange = mlir::Value (F::*)(double, double, double, mlir::Type);
   nb::class_<Builder>(module, "Builder")
       .def(nb::init<>())
       .def("locate", locate)
       .def("argument",
-           [](Builder &b, const Name &name, const Name &dtype, const Sizes &shape) {
-             return b.wrap(b.get().addArgument(name, shape, b.getElementType(dtype)));
+           [](Builder &b, const Name &name, const Name &dtype,
+              const Sizes &shape) {
+             return b.wrap(
+                 b.get().addArgument(name, shape, b.getElementType(dtype)));
            })
       .def("require",
            [](Builder &b, const Predicate &condition) {
-             b.get().require(condition, condition.str() +
-                                            ", which its other constraints rule out");
+             b.get().require(condition,
+                             condition.str() +
+                                 ", which its other constraints rule out");
              b.raiseRefusal();
            })
       .def("proves",
@@ -162,8 +174,8 @@ void python::bindBuilder(nb::module_ &module) {
       .def("size_value", forward<SizeExpr>(&F::size))
       .def("arange", forwardWithDType<SizeExpr, SizeExpr, int64_t>(
                          static_cast<IntegerRange>(&F::arange)))
-      .def("arange",
-           forwardWithDType<double, double, double>(static_cast<FloatRange>(&F::arange)))
+      .def("arange", forwardWithDType<double, double, double>(
+                         static_cast<FloatRange>(&F::arange)))
       .def("convert", forwardWithDType<Tensor>(&F::convert))
       .def("elementwise", forwardWithDType<Name, Tensors>(&F::elementwise))
       .def("reduce", forwardWithDType<Name, Tensor, Axes, bool>(&F::reduce))
@@ -174,8 +186,8 @@ void python::bindBuilder(nb::module_ &module) {
       .def("squeeze", forward<Tensor, Axes>(&F::squeeze))
       .def("expand", forward<Tensor, Sizes>(&F::expand))
       .def("permute", forward<Tensor, Axes>(&F::permute))
-      .def("slice", forward<Tensor, int64_t, Bound, Bound, int64_t>(&F::slice), "x"_a,
-           "axis"_a, "start"_a.none(), "end"_a.none(), "step"_a)
+      .def("slice", forward<Tensor, int64_t, Bound, Bound, int64_t>(&F::slice),
+           "x"_a, "axis"_a, "start"_a.none(), "end"_a.none(), "step"_a)
       .def("select", forward<Tensor, int64_t, SizeExpr>(&F::select))
       .def("concat", forwardWithDType<Tensors, int64_t>(&F::concat))
       .def("view_as_real", forward<Tensor>(&F::viewAsReal))

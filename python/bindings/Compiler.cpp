@@ -38,7 +38,8 @@ static Compiled compile(const Module &module,
   mlir::ScopedDiagnosticHandler handler(
       module.context.get(), [&](mlir::Diagnostic &diagnostic) {
         errors += (errors.empty() ? "" : "\n") + diagnostic.str();
-        if (auto at = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>())
+        if (auto at = diagnostic.getLocation()
+                          ->findInstanceOf<mlir::FileLineColLoc>())
           errors += " (" + at.getFilename().str() + ":" +
                     std::to_string(at.getLine()) + ")";
       });
@@ -49,7 +50,8 @@ static Compiled compile(const Module &module,
       return std::nullopt;
     Compiled compiled{module.context, std::move(*compilation), {}};
     for (const std::string &target : targets) {
-      mlir::FailureOr<runtime::Plan> plan = compiled.compilation.compile(target);
+      mlir::FailureOr<runtime::Plan> plan =
+          compiled.compilation.compile(target);
       if (mlir::failed(plan))
         return std::nullopt;
       compiled.plans.push_back(std::move(*plan));
@@ -97,8 +99,9 @@ void python::bindCompiler(nb::module_ &module) {
   nb::class_<Module>(module, "Module").def("compile", compile);
   nb::class_<Compiled>(module, "Compilation")
       .def("mlir", print)
-      .def_prop_ro("constraints",
-                   [](const Compiled &c) { return c.compilation.getConstraints(); })
+      .def_prop_ro(
+          "constraints",
+          [](const Compiled &c) { return c.compilation.getConstraints(); })
       .def_prop_ro("kernels", getKernels)
       .def_prop_ro("plans", [](const Compiled &c) { return c.plans; });
 }

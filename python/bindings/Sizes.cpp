@@ -12,8 +12,9 @@ namespace nb = nanobind;
 
 static SizeExpr checked(SizeExpr size) {
   if (!size.isValid())
-    python::raise("ShapeError",
-                  "a size overflows 64 bits, divides by zero or is too complex");
+    python::raise(
+        "ShapeError",
+        "a size overflows 64 bits, divides by zero or is too complex");
   return size;
 }
 
@@ -33,10 +34,14 @@ void python::bindSizes(nb::module_ &module) {
   using Binary = SizeExpr (*)(const SizeExpr &, const SizeExpr &);
   auto defineOperator = [&](const std::string &name, Binary apply) {
     size.def(("__" + name + "__").c_str(),
-             [=](const SizeExpr &a, const SizeExpr &b) { return checked(apply(a, b)); },
+             [=](const SizeExpr &a, const SizeExpr &b) {
+               return checked(apply(a, b));
+             },
              nb::is_operator());
     size.def(("__r" + name + "__").c_str(),
-             [=](const SizeExpr &a, const SizeExpr &b) { return checked(apply(b, a)); },
+             [=](const SizeExpr &a, const SizeExpr &b) {
+               return checked(apply(b, a));
+             },
              nb::is_operator());
   };
   defineOperator("add", operator+);
@@ -44,8 +49,11 @@ void python::bindSizes(nb::module_ &module) {
   defineOperator("mul", operator*);
   defineOperator("floordiv", floorDiv);
   defineOperator("mod", mod);
-  size.def("min", [](const SizeExpr &a, const SizeExpr &b) { return checked(min(a, b)); })
-      .def("max", [](const SizeExpr &a, const SizeExpr &b) { return checked(max(a, b)); });
+  size.def("min", [](const SizeExpr &a,
+                     const SizeExpr &b) { return checked(min(a, b)); })
+      .def("max", [](const SizeExpr &a, const SizeExpr &b) {
+        return checked(max(a, b));
+      });
 
   nb::class_<Predicate>(module, "Predicate")
       .def_static("compare",
@@ -56,10 +64,10 @@ void python::bindSizes(nb::module_ &module) {
                       return *predicate;
                     raise("Error", "'" + relation + "' is no comparison");
                   })
-      .def("__and__",
-           [](const Predicate &a, const Predicate &b) { return Predicate::all({a, b}); })
-      .def("__or__",
-           [](const Predicate &a, const Predicate &b) { return Predicate::any({a, b}); })
+      .def("__and__", [](const Predicate &a,
+                         const Predicate &b) { return Predicate::all({a, b}); })
+      .def("__or__", [](const Predicate &a,
+                        const Predicate &b) { return Predicate::any({a, b}); })
       .def("__invert__", [](const Predicate &a) { return !a; })
       .def("__repr__", [](const Predicate &a) { return a.str(); });
 }

@@ -27,25 +27,28 @@ struct Options {
                               cl::value_desc("file"), cl::cat(category)};
   cl::opt<std::string> target{
       "target", cl::init("cpu"), cl::value_desc("name"), cl::cat(category),
-      cl::desc("cpu (the default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or a "
-               "GPU such as sm_90")};
+      cl::desc(
+          "cpu (the default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or a "
+          "GPU such as sm_90")};
   cl::opt<Output> emit{
       "emit", cl::desc("What to write"), cl::Required, cl::cat(category),
-      cl::values(clEnumValN(Output::Real, "real", "Core ops on real tensors"),
-                 clEnumValN(Output::Fused, "fused", "Kernels and their launches"),
-                 clEnumValN(Output::Constraints, "constraints",
-                            "What calls are checked for, one to a line"),
-                 clEnumValN(Output::LLVM, "llvm", "The kernels' LLVM IR"),
-                 clEnumValN(Output::PTX, "ptx", "The kernels' PTX"))};
+      cl::values(
+          clEnumValN(Output::Real, "real", "Core ops on real tensors"),
+          clEnumValN(Output::Fused, "fused", "Kernels and their launches"),
+          clEnumValN(Output::Constraints, "constraints",
+                     "What calls are checked for, one to a line"),
+          clEnumValN(Output::LLVM, "llvm", "The kernels' LLVM IR"),
+          clEnumValN(Output::PTX, "ptx", "The kernels' PTX"))};
 };
 } // namespace
 
-static LogicalResult emit(const Compilation &compilation, const Options &options,
-                          raw_ostream &stream) {
+static LogicalResult emit(const Compilation &compilation,
+                          const Options &options, raw_ostream &stream) {
   switch (options.emit) {
   case Output::Real:
   case Output::Fused:
-    compilation.getStage(options.emit == Output::Real ? Stage::Real : Stage::Fused)
+    compilation
+        .getStage(options.emit == Output::Real ? Stage::Real : Stage::Fused)
         .print(stream);
     return success();
   case Output::Constraints:
@@ -76,7 +79,8 @@ static LogicalResult run(const Options &options) {
   if (options.emit == Output::PTX && !isGPUTarget(options.target))
     return fail("--emit=ptx needs a GPU target, such as --target=sm_90");
   std::string error;
-  std::unique_ptr<llvm::MemoryBuffer> input = openInputFile(options.input, &error);
+  std::unique_ptr<llvm::MemoryBuffer> input =
+      openInputFile(options.input, &error);
   if (!input)
     return fail(error);
 
@@ -97,10 +101,11 @@ static LogicalResult run(const Options &options) {
   llvm::raw_string_ostream stream(text);
   if (failed(compilation) || failed(emit(*compilation, options, stream)))
     return failure();
-  if (llvm::Error failed = llvm::writeToOutput(options.output, [&](raw_ostream &os) {
-        os << text;
-        return llvm::Error::success();
-      }))
+  if (llvm::Error failed =
+          llvm::writeToOutput(options.output, [&](raw_ostream &os) {
+            os << text;
+            return llvm::Error::success();
+          }))
     return fail(toString(std::move(failed)));
   return success();
 }
@@ -110,6 +115,7 @@ int main(int argc, char **argv) {
   Options options;
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(
-      argc, argv, "Compiles one function in the argand dialect, for every size\n");
+      argc, argv,
+      "Compiles one function in the argand dialect, for every size\n");
   return failed(run(options)) ? 1 : 0;
 }

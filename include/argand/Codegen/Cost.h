@@ -13,6 +13,9 @@ SizeExpr getCost(mlir::Block &block);
 /// A whole launch.
 SizeExpr getCost(KernelOp kernel);
 
+/// Whether the work at each point is known to take longer than its accesses.
+bool isArithmeticBound(KernelOp kernel);
+
 } // namespace argand
 
 #endif // ARGAND_CODEGEN_COST_H

@@ -99,7 +99,9 @@ public:
   SizeExpr collapse(const SizeExpr &expr, mlir::Operation *user) const;
 
   const std::deque<Access> &getAccesses() const { return accesses; }
-  const Access &getAccess(mlir::Operation *op) const { return *accessOf.at(op); }
+  const Access &getAccess(mlir::Operation *op) const {
+    return *accessOf.at(op);
+  }
 
   bool hasFolds() const { return loops.size() > 1; }
   /// Whether memory is walked faster along the folds' innermost loops than

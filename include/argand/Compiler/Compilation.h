@@ -16,8 +16,8 @@ enum class Stage : uint8_t { Input, Real, Fused };
 /// The stages that all targets share, from which each target's code is made.
 /// Failures are reported as diagnostics.
 ///
-/// A target is "cpu" for the host, an x86-64 level such as "x86-64-v3", or a GPU
-/// architecture such as "sm_90".
+/// A target is "cpu" for the host, an x86-64 level such as "x86-64-v3", or a
+/// GPU architecture such as "sm_90".
 class Compilation {
 public:
   /// The module must hold exactly one function.

@@ -35,7 +35,8 @@ using Loops = llvm::SmallVector<Loop, 4>;
 Shape getIndices(llvm::ArrayRef<Loop> loops);
 Shape getExtents(llvm::ArrayRef<Loop> loops);
 /// Maps each loop's name to the value at its position.
-Substitution bindLoops(llvm::ArrayRef<Loop> loops, llvm::ArrayRef<SizeExpr> values);
+Substitution bindLoops(llvm::ArrayRef<Loop> loops,
+                       llvm::ArrayRef<SizeExpr> values);
 
 class Facts {
 public:

@@ -130,7 +130,9 @@ public:
 
   /// Compares forms, not values. See `Predicate` for the latter.
   std::strong_ordering operator<=>(const SizeExpr &other) const;
-  bool operator==(const SizeExpr &other) const { return (*this <=> other) == 0; }
+  bool operator==(const SizeExpr &other) const {
+    return (*this <=> other) == 0;
+  }
 
 private:
   static SizeExpr fromTerms(llvm::SmallVector<Term, 2> terms);

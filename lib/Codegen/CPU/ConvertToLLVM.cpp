@@ -5,6 +5,7 @@
 #include "argand/Codegen/Passes.h"
 
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -24,9 +25,9 @@ namespace argand {
 /// The `math` ops that SLEEF has to within 1 ULP, under the same name but for
 /// `powf`.
 static constexpr StringLiteral sleefFunctions[] = {
-    "acos", "acosh", "asin",  "asinh", "atan", "atan2", "atanh",  "cbrt",
-    "cos",  "cosh",  "erf",   "exp",   "exp2", "expm1", "log",    "log10",
-    "log1p", "log2", "powf",  "sin",   "sincos", "sinh", "tan",   "tanh"};
+    "acos",  "acosh", "asin", "asinh", "atan",   "atan2", "atanh", "cbrt",
+    "cos",   "cosh",  "erf",  "exp",   "exp2",   "expm1", "log",   "log10",
+    "log1p", "log2",  "powf", "sin",   "sincos", "sinh",  "tan",   "tanh"};
 
 namespace {
 /// Replaces a `math` op by calls on whole registers.
@@ -61,9 +62,10 @@ public:
       SmallVector<int64_t> picks;
       for (int64_t lane = first; lane < first + width; ++lane)
         picks.push_back(std::min(lane, lanes - 1));
-      SmallVector<Value> parts = call(llvm::map_to_vector(operands, [&](Value v) {
-        return builder.createOrFold<vector::ShuffleOp>(v, v, picks);
-      }));
+      SmallVector<Value> parts =
+          call(llvm::map_to_vector(operands, [&](Value v) {
+            return builder.createOrFold<vector::ShuffleOp>(v, v, picks);
+          }));
       results.resize(parts.size());
       auto all = llvm::to_vector(llvm::seq(std::min(first + width, lanes)));
       for (auto [result, part] : llvm::zip_equal(results, parts))
@@ -95,12 +97,13 @@ private:
     auto global = symbols.lookup<LLVM::GlobalOp>(symbol);
     if (!global) {
       OpBuilder detached(op->getContext());
-      global = LLVM::GlobalOp::create(detached, op->getLoc(), pointer,
-                                      /*isConstant=*/false,
-                                      LLVM::Linkage::External, symbol, Attribute());
+      global = LLVM::GlobalOp::create(
+          detached, op->getLoc(), pointer,
+          /*isConstant=*/false, LLVM::Linkage::External, symbol, Attribute());
       detached.createBlock(&global.getInitializerRegion());
-      LLVM::ReturnOp::create(detached, op->getLoc(),
-                             LLVM::ZeroOp::create(detached, op->getLoc(), pointer));
+      LLVM::ReturnOp::create(
+          detached, op->getLoc(),
+          LLVM::ZeroOp::create(detached, op->getLoc(), pointer));
       symbols.insert(global);
     }
     return LLVM::LoadOp::create(builder, pointer,
@@ -116,9 +119,9 @@ private:
           OpBuilder::atBlockBegin(&op->getParentOfType<func::FuncOp>().front());
       Value two = LLVM::ConstantOp::create(entry, op->getLoc(),
                                            entry.getI32IntegerAttr(2));
-      memory = LLVM::AllocaOp::create(entry, op->getLoc(),
-                                      LLVM::LLVMPointerType::get(op->getContext()),
-                                      registerType, two, /*alignment=*/64);
+      memory = LLVM::AllocaOp::create(
+          entry, op->getLoc(), LLVM::LLVMPointerType::get(op->getContext()),
+          registerType, two, /*alignment=*/64);
       arguments.insert(arguments.begin(), memory);
       resultType = LLVM::LLVMVoidType::get(op->getContext());
     }
@@ -143,7 +146,8 @@ private:
 };
 
 struct ConvertCPUKernelsToLLVMPass
-    : argand::impl::ConvertCPUKernelsToLLVMPassBase<ConvertCPUKernelsToLLVMPass> {
+    : argand::impl::ConvertCPUKernelsToLLVMPassBase<
+          ConvertCPUKernelsToLLVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
@@ -169,6 +173,7 @@ struct ConvertCPUKernelsToLLVMPass
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
     populateFuncToLLVMConversionPatterns(converter, patterns);
+    populateMathToLLVMConversionPatterns(converter, patterns);
     ConversionTarget legal(getContext());
     if (failed(lowerToLLVM(module, converter, legal, std::move(patterns))))
       signalPassFailure();

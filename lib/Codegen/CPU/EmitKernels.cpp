@@ -8,6 +8,7 @@
 
 #include "../Emitter.h"
 #include "argand/Codegen/CPU/Target.h"
+#include "argand/Codegen/Cost.h"
 #include "argand/Codegen/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -25,31 +26,79 @@ namespace argand {
 
 /// The longest piece of a row in one work item.
 static constexpr int64_t maxPiece = 4096;
+/// When rows share values: the longest piece, so that those stay in the first
+/// level of cache, and how many rows one work item takes.
+static constexpr int64_t maxSharedPiece = 256;
+static constexpr int64_t sharingRows = 32;
+/// Outputs this large would push each other out of the caches anyway. Writing
+/// past them spares reading each line first.
+static constexpr int64_t minStreamedBytes = 16 << 20;
+static constexpr int32_t cacheLine = 64;
+
+/// The values that consecutive rows have in common, if they take more work than
+/// reading them back would. A table made of several pieces does.
+static SmallVector<Value> findSharedValues(const Indexing &indexing) {
+  ArrayRef<Loop> loops = indexing.getLoops(indexing.getKernel());
+  const Loop *reuse = indexing.findReuseLoop();
+  if (!reuse || reuse != &loops.end()[-2])
+    return {};
+  SmallVector<Value> shared;
+  size_t work = 0;
+  for (Operation &op : *indexing.getKernel().getBody()) {
+    if (!indexing.varies(&op, loops.back().name) ||
+        indexing.varies(&op, reuse->name))
+      continue;
+    op.walk([&](Operation *) { ++work; });
+    for (Value result : op.getResults())
+      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+            return indexing.varies(user, reuse->name);
+          }))
+        shared.push_back(result);
+  }
+  if (shared.size() > 8 || work < 2 * shared.size())
+    shared.clear();
+  return shared;
+}
 
 namespace {
+struct Schedule {
+  unsigned lanes;
+  /// Whether the lanes run along each reduction rather than across them.
+  bool alongFolds;
+  /// Whether stores bypass the caches.
+  bool streams = false;
+};
+
 class CPUEmitter final : Emitter {
 public:
-  CPUEmitter(const Indexing &indexing, unsigned lanes, bool alongFolds)
-      : Emitter(indexing, /*hasBF16=*/false), lanes(lanes),
-        alongFolds(alongFolds), itemLoops(indexing.getLoops(kernel)) {
+  CPUEmitter(const Indexing &indexing, const Schedule &schedule)
+      : Emitter(indexing, /*hasBF16=*/false), lanes(schedule.lanes),
+        alongFolds(schedule.alongFolds), itemLoops(indexing.getLoops(kernel)) {
+    streams = schedule.streams;
     if (alongFolds || itemLoops.empty())
       return;
     row = &indexing.getLoops(kernel).back();
     itemLoops.pop_back();
+    shared = findSharedValues(indexing);
+    if (!shared.empty())
+      itemLoops.back().extent = ceilDiv(itemLoops.back().extent, sharingRows);
     // Under a reduction even one vector is much work.
-    piece = indexing.hasFolds() ? lanes : maxPiece;
+    piece = shared.empty() ? maxPiece : maxSharedPiece;
+    if (indexing.hasFolds())
+      piece = lanes;
     if (SizeExpr pieces = ceilDiv(row->extent, piece); pieces != 1)
       itemLoops.push_back({pieceLoop.str(), pieces});
   }
 
-  VariantAttr emit(ModuleOp module, StringRef name) {
+  VariantAttr emit(ModuleOp module, StringRef name,
+                   const Predicate &condition) {
     builder.setInsertionPointToEnd(module.getBody());
-    Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
-    Type i64 = builder.getI64Type();
+    Type pointer = getPointerType(), i64 = builder.getI64Type();
     auto function =
         func::FuncOp::create(builder, getEntryName(kernel, name),
                              builder.getFunctionType({pointer, i64, i64}, {}));
-    builder.setInsertionPointToEnd(function.addEntryBlock());
+    entry = function.addEntryBlock();
+    builder.setInsertionPointToEnd(entry);
 
     Values parameters;
     for (auto [number, parameter] :
@@ -63,15 +112,26 @@ public:
     }
     emitItems(function.getArgument(1), function.getArgument(2),
               bindParameters(parameters));
+    // Streaming stores are ordered only by a fence.
+    if (streams)
+      LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::seq_cst,
+                            StringRef());
     func::ReturnOp::create(builder);
 
-    return describeVariant(indexing, name,
-                           SmallVector<int32_t>(kernel.getBuffers().size(), 1),
-                           Predicate(true), product(getExtents(itemLoops)));
+    SmallVector<int32_t> alignments;
+    for (unsigned buffer : llvm::seq(kernel.getBuffers().size()))
+      alignments.push_back(
+          streams && kernel.getRole(buffer) == BufferRole::Out ? cacheLine : 1);
+    return describeVariant(indexing, name, alignments, condition,
+                           product(getExtents(itemLoops)));
   }
 
 private:
   static constexpr StringLiteral pieceLoop = "#piece";
+
+  Type getPointerType() const {
+    return LLVM::LLVMPointerType::get(builder.getContext());
+  }
 
   /// Only the first item's position takes divisions. From there the indices
   /// advance like an odometer.
@@ -80,24 +140,29 @@ private:
     Values indices = llvm::map_to_vector(itemLoops, [&](const Loop &loop) {
       return frame.symbols.lookup(loop.name);
     });
-    auto items = scf::ForOp::create(builder, begin, end, getIndex(1), indices,
-                                    [](OpBuilder &, Location, Value, ValueRange) {});
+    auto items =
+        scf::ForOp::create(builder, begin, end, getIndex(1), indices,
+                           [](OpBuilder &, Location, Value, ValueRange) {});
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToEnd(items.getBody());
     for (auto [loop, index] :
          llvm::zip_equal(itemLoops, items.getRegionIterArgs()))
       frame.symbols[loop.name] = index;
 
-    if (row)
-      emitRow(frame);
+    if (!shared.empty())
+      emitSharingRows(frame);
+    else if (row)
+      emitVectors(frame,
+                  [&](Frame &at, Value) { emitOps(*kernel.getBody(), at); });
     else
       emitOps(*kernel.getBody(), frame);
 
     Value carry = getIndex(1);
-    for (auto [loop, next] : llvm::reverse(llvm::zip_equal(itemLoops, indices))) {
+    for (auto [loop, next] :
+         llvm::reverse(llvm::zip_equal(itemLoops, indices))) {
       next = apply<arith::AddIOp>(frame.symbols.lookup(loop.name), carry);
-      Value wraps = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, next,
-                                          emitSize(loop.extent, frame));
+      Value wraps = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                          next, emitSize(loop.extent, frame));
       next = arith::SelectOp::create(builder, wraps, getIndex(0), next);
       carry = arith::ExtUIOp::create(builder, builder.getI64Type(), wraps);
     }
@@ -136,13 +201,22 @@ private:
     return branch.getResults();
   }
 
-  void emitRow(const Frame &outer) {
+  /// Runs `body` on each vector of the current piece of the row, given the
+  /// vector's number within the piece.
+  void emitVectors(const Frame &outer,
+                   function_ref<void(Frame &, Value)> body) {
     Frame frame = withLanes(outer, *row);
     Value begin = getIndex(0), end = emitSize(row->extent, frame);
     if (Value number = frame.symbols.lookup(pieceLoop)) {
       begin = apply<arith::MulIOp>(number, getIndex(piece));
-      end = apply<arith::MinSIOp>(apply<arith::AddIOp>(begin, getIndex(piece)), end);
+      end = apply<arith::MinSIOp>(apply<arith::AddIOp>(begin, getIndex(piece)),
+                                  end);
     }
+    auto run = [&](Frame &at) {
+      Value offset = apply<arith::SubIOp>(at.symbols.lookup(row->name), begin);
+      body(at, apply<arith::DivUIOp>(offset, getIndex(lanes)));
+      return Values();
+    };
     auto vectors =
         scf::ForOp::create(builder, begin, roundDown(end), getIndex(lanes));
     {
@@ -150,12 +224,66 @@ private:
       builder.setInsertionPointToStart(vectors.getBody());
       Frame whole = frame;
       whole.symbols[row->name] = vectors.getInductionVar();
-      emitOps(*kernel.getBody(), whole);
+      run(whole);
     }
-    emitRemainder(end, frame, {}, [&](Frame &masked) {
-      emitOps(*kernel.getBody(), masked);
-      return Values();
+    emitRemainder(end, frame, {}, run);
+  }
+
+  /// Computes what several rows share once, into arrays on the stack. The rows
+  /// are still walked in the order of memory.
+  void emitSharingRows(Frame frame) {
+    Block &body = *kernel.getBody();
+    const Loop &rows = row[-1];
+    auto inRows = [&](Operation *op) { return indexing.varies(op, rows.name); };
+    auto inRow = [&](Operation *op) { return indexing.varies(op, row->name); };
+    emitOps(body, frame,
+            [&](Operation *op) { return !inRows(op) && !inRow(op); });
+
+    auto getType = [&](Value value) {
+      return getRegisterType(value.getType(), lanes);
+    };
+    Values arrays = llvm::map_to_vector(shared, [&](Value value) -> Value {
+      OpBuilder::InsertionGuard guard(builder);
+      builder.setInsertionPointToStart(entry);
+      return LLVM::AllocaOp::create(builder, getPointerType(), getType(value),
+                                    getIndex(piece / lanes), cacheLine);
     });
+    auto getSlot = [&](Value value, Value array, Value number) -> Value {
+      return LLVM::GEPOp::create(builder, getPointerType(), getType(value),
+                                 array, number);
+    };
+    emitVectors(frame, [&](Frame &at, Value number) {
+      emitOps(body, at,
+              [&](Operation *op) { return !inRows(op) && inRow(op); });
+      for (auto [value, array] : llvm::zip_equal(shared, arrays))
+        LLVM::StoreOp::create(builder, spread(at.values.at(value), lanes),
+                              getSlot(value, array, number));
+    });
+
+    Value first = apply<arith::MulIOp>(frame.symbols.lookup(rows.name),
+                                       getIndex(sharingRows));
+    Value last = apply<arith::MinSIOp>(
+        apply<arith::AddIOp>(first, getIndex(sharingRows)),
+        emitSize(rows.extent, frame));
+    auto loop = scf::ForOp::create(builder, first, last, getIndex(1));
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(loop.getBody());
+    frame.symbols[rows.name] = loop.getInductionVar();
+    emitVectors(frame, [&](Frame &at, Value number) {
+      for (auto [value, array] : llvm::zip_equal(shared, arrays))
+        at.values[value] = LLVM::LoadOp::create(builder, getType(value),
+                                                getSlot(value, array, number));
+      emitOps(body, at, inRows);
+    });
+  }
+
+  unsigned getAlignment(const Access &access,
+                        const Frame &frame) const override {
+    if (!streams || access.isLoad())
+      return access.getElementBytes();
+    return std::min<unsigned>(cacheLine,
+                              indexing.getDivisibility(access, row, lanes) *
+                                  access.getElementBytes());
   }
 
   /// Each lane accumulates every `lanes`-th element. The halves of the vector
@@ -164,9 +292,10 @@ private:
     if (!alongFolds)
       return Emitter::emitFold(fold, frame);
     ArrayRef<Loop> loops = indexing.getLoops(fold);
-    Values total = foldOuterLoops(fold, loops, frame, lanes, [&](const Frame &in) {
-      return foldRow(fold, withLanes(in, loops.back()));
-    });
+    Values total =
+        foldOuterLoops(fold, loops, frame, lanes, [&](const Frame &in) {
+          return foldRow(fold, withLanes(in, loops.back()));
+        });
     for (int64_t half = lanes / 2; half > 0; half /= 2) {
       auto take = [&](int64_t first) {
         auto picks = llvm::to_vector(llvm::seq(first, first + half));
@@ -189,7 +318,8 @@ private:
         fold, loop, getIndex(0), roundDown(end), lanes, frame, lanes,
         [&](Value index) { return emitElement(fold, loop, index, frame); });
     return emitRemainder(end, frame, total, [&](Frame &masked) {
-      Values more = combine(fold, total, emitRegion(fold.getBody(), masked), frame);
+      Values more =
+          combine(fold, total, emitRegion(fold.getBody(), masked), frame);
       for (auto [value, old] : llvm::zip_equal(more, total))
         value = arith::SelectOp::create(builder, masked.mask, value, old);
       return more;
@@ -202,11 +332,14 @@ private:
   const Loop *row = nullptr;
   int64_t piece = 0;
   Loops itemLoops;
+  Values shared;
+  Block *entry = nullptr;
 };
 } // namespace
 
 /// The layout that keeps the dense variant's wide loads, and assumes no more.
-/// It takes slices, permuted outer axes and lazy conjugates at nearly full speed.
+/// It takes slices, permuted outer axes and lazy conjugates at nearly full
+/// speed.
 static Layout getRowLayout(const Indexing &dense, bool alongFolds) {
   Layout layout = Layout::getStrided(dense.getKernel());
   for (const Access &access : dense.getAccesses()) {
@@ -222,6 +355,30 @@ static Layout getRowLayout(const Indexing &dense, bool alongFolds) {
   return layout;
 }
 
+/// The sizes at which the kernel should stream its stores, and can: each must
+/// be aligned. A kernel that is bound by its arithmetic gains nothing.
+static Predicate getStreamingCondition(const Indexing &dense, unsigned lanes) {
+  KernelOp kernel = dense.getKernel();
+  ArrayRef<Loop> loops = dense.getLoops(kernel);
+  if (loops.empty() || dense.hasFolds() || isArithmeticBound(kernel))
+    return Predicate(false);
+  const Loop &row = loops.back();
+  int64_t bytes = 0;
+  for (const Access &access : dense.getAccesses()) {
+    if (access.isLoad())
+      continue;
+    if (!access.isContiguousAlong(row.name) ||
+        dense.getDivisibility(access, &row, lanes) * access.getElementBytes() <
+            16)
+      return Predicate(false);
+    bytes += int64_t{access.width} * access.getElementBytes();
+  }
+  return Predicate::all(
+      {Predicate::lessEqual(minStreamedBytes,
+                            product(getExtents(loops)) * bytes),
+       Predicate::equal(loops.size() == 1 ? 0 : mod(row.extent, lanes), 0)});
+}
+
 namespace {
 struct EmitCPUKernelsPass
     : argand::impl::EmitCPUKernelsPassBase<EmitCPUKernelsPass> {
@@ -233,8 +390,11 @@ struct EmitCPUKernelsPass
       emitError(getOperation().getLoc(), toString(target.takeError()));
       return signalPassFailure();
     }
+    if (failed(checkNameIsFree(getOperation(), cpuModuleName)))
+      return signalPassFailure();
     auto builder = OpBuilder::atBlockEnd(getOperation().getBody());
-    auto module = ModuleOp::create(builder, getOperation().getLoc(), cpuModuleName);
+    auto module =
+        ModuleOp::create(builder, getOperation().getLoc(), cpuModuleName);
     unsigned lanes = target->vectorBits / 32;
 
     for (KernelOp kernel : getOperation().getOps<KernelOp>()) {
@@ -242,9 +402,14 @@ struct EmitCPUKernelsPass
       bool alongFolds = dense.prefersFoldLoops();
       SmallVector<Attribute> variants;
       auto add = [&](StringRef name, const Indexing &indexing) {
-        variants.push_back(
-            CPUEmitter(indexing, lanes, alongFolds).emit(module, name));
+        variants.push_back(CPUEmitter(indexing, {lanes, alongFolds})
+                               .emit(module, name, Predicate(true)));
       };
+      if (Predicate large = getStreamingCondition(dense, lanes);
+          !large.isFalse())
+        variants.push_back(
+            CPUEmitter(dense, {lanes, alongFolds, /*streams=*/true})
+                .emit(module, "streaming", large));
       add("dense", dense);
       Layout rows = getRowLayout(dense, alongFolds);
       Layout strided = Layout::getStrided(kernel);

@@ -24,7 +24,8 @@ static constexpr Level levels[] = {
     {"x86-64", 128, "sse2", ""},
     {"x86-64-v2", 128, "sse4", "sse3 ssse3 sse4.1 sse4.2 popcnt"},
     {"x86-64-v3", 256, "avx2", "avx avx2 fma f16c bmi bmi2 lzcnt movbe"},
-    {"x86-64-v4", 512, "avx512f", "avx512f avx512bw avx512cd avx512dq avx512vl"},
+    {"x86-64-v4", 512, "avx512f",
+     "avx512f avx512bw avx512cd avx512dq avx512vl"},
 };
 
 llvm::Expected<CPUTarget> CPUTarget::get(StringRef name) {

@@ -27,7 +27,8 @@ static void rename(Operation *root, const Substitution &names) {
       else if (auto sizes = dyn_cast<SizesAttr>(value))
         value = SizesAttr::get(context, substitute(sizes.getValue(), names));
       else if (auto predicate = dyn_cast<PredicateAttr>(value))
-        value = PredicateAttr::get(context, predicate.getValue().mapSizes(apply));
+        value =
+            PredicateAttr::get(context, predicate.getValue().mapSizes(apply));
       else if (auto loops = dyn_cast<LoopsAttr>(value))
         value = renameLoops(loops.getValue());
       op->setAttr(named.getName(), value);
@@ -35,8 +36,9 @@ static void rename(Operation *root, const Substitution &names) {
   });
   if (auto kernel = dyn_cast<KernelOp>(root))
     for (Value buffer : kernel.getBuffers())
-      buffer.setType(SizedTensorType::get(substitute(getShape(buffer), names),
-                                          getTensorType(buffer).getElementType()));
+      buffer.setType(
+          SizedTensorType::get(substitute(getShape(buffer), names),
+                               getTensorType(buffer).getElementType()));
 }
 
 static Substitution numberLoops(ArrayRef<Loop> loops, StringRef prefix) {

@@ -97,8 +97,8 @@ struct FusePass : argand::impl::FusePassBase<FusePass> {
              std::pair(plan.groups[a].stage, b);
     });
 
-    auto replaced = llvm::to_vector(
-        llvm::make_pointer_range(body.without_terminator()));
+    auto replaced =
+        llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
     Operation *returnOp = body.getTerminator();
     OpBuilder builder(returnOp);
     DenseMap<Value, Value> buffers;
@@ -114,19 +114,22 @@ struct FusePass : argand::impl::FusePassBase<FusePass> {
       KernelOp kernel = intern(std::move(fused->kernel), function, symbols);
 
       Substitution sizes = kernel.bindSymbols(fused->sizes);
-      auto types = llvm::map_to_vector(kernel.getBuffers(), [&](Value v) -> Type {
-        return SizedTensorType::get(substitute(getShape(v), sizes),
-                                    getTensorType(v).getElementType());
-      });
+      auto types =
+          llvm::map_to_vector(kernel.getBuffers(), [&](Value v) -> Type {
+            return SizedTensorType::get(substitute(getShape(v), sizes),
+                                        getTensorType(v).getElementType());
+          });
       SmallVector<Value> inputs;
       for (auto [input, type] : llvm::zip(fused->inputs, types))
-        inputs.push_back(castTo(builder, buffers.lookup_or(input, input), type));
-      auto launch = LaunchOp::create(
-          builder, location, ArrayRef(types).drop_front(inputs.size()),
-          kernel.getSymName(), fused->sizes, inputs);
+        inputs.push_back(
+            castTo(builder, buffers.lookup_or(input, input), type));
+      auto launch = LaunchOp::create(builder, location,
+                                     ArrayRef(types).drop_front(inputs.size()),
+                                     kernel.getSymName(), fused->sizes, inputs);
       ++numLaunches;
 
-      for (auto [output, buffer] : llvm::zip_equal(outputs, launch.getResults())) {
+      for (auto [output, buffer] :
+           llvm::zip_equal(outputs, launch.getResults())) {
         // The caller's tensors are read where they are, not from their copies.
         if (!isa<BlockArgument>(output.value))
           buffers.try_emplace(output.value, buffer);

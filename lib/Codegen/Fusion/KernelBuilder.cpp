@@ -136,7 +136,8 @@ private:
     auto argument = dyn_cast<BlockArgument>(tensor);
     if (!argument)
       return BufferRole::In;
-    auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+    auto function =
+        cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
     return function.getArgAttr(argument.getArgNumber(),
                                ArgandDialect::complexAttrName)
                ? BufferRole::StridedPairs
@@ -195,7 +196,9 @@ private:
         .Case([&](ConcatOp concat) -> Scalars {
           return {computeConcat(concat, index, scope)};
         })
-        .Case([&](ReduceOp reduce) { return computeReduce(reduce, index, scope); });
+        .Case([&](ReduceOp reduce) {
+          return computeReduce(reduce, index, scope);
+        });
   }
 
   static Scalars inlineRegion(Region &region, ValueRange arguments,
@@ -229,11 +232,12 @@ private:
 
     suggestSplitting(position);
     Predicate isBelow = Predicate::less(position, starts[half]);
-    auto branch =
-        BranchOp::create(scope.builder, op->getLoc(),
-                         getTensorType(op->getResult(0)).getScalarType(), isBelow);
+    auto branch = BranchOp::create(
+        scope.builder, op->getLoc(),
+        getTensorType(op->getResult(0)).getScalarType(), isBelow);
     for (bool below : {true, false}) {
-      Scope inner(op->getContext(), branch->getRegion(below ? 0 : 1), scope.facts);
+      Scope inner(op->getContext(), branch->getRegion(below ? 0 : 1),
+                  scope.facts);
       inner.facts.assume(below ? isBelow : !isBelow);
       YieldOp::create(inner.builder, op->getLoc(), chooseSide(below, inner));
     }
@@ -249,23 +253,25 @@ private:
     const SizeExpr &position = index[op.getAxis()];
     if (llvm::all_equal(sizes))
       suggestUnrolling(position, sizes[0]);
-    return choose(op, position, starts, 0, scope, [&](size_t piece, Scope &inner) {
-      Shape at = index;
-      at[op.getAxis()] = position - starts[piece];
-      return evaluate(op.getPieces()[piece], at, inner);
-    });
+    return choose(op, position, starts, 0, scope,
+                  [&](size_t piece, Scope &inner) {
+                    Shape at = index;
+                    at[op.getAxis()] = position - starts[piece];
+                    return evaluate(op.getPieces()[piece], at, inner);
+                  });
   }
 
   Scalars computeReduce(ReduceOp op, const Shape &index, Scope &scope) {
     Shape sizes = facts.simplify(getReducedSizes(op));
-    auto types = llvm::to_vector(
-        TypeRange(op.getCombiner().getArguments().take_front(op.getNumResults())));
+    auto types = llvm::to_vector(TypeRange(
+        op.getCombiner().getArguments().take_front(op.getNumResults())));
     auto getElement = [&](ArrayRef<SizeExpr> at, Scope &inner) {
       return evaluate(op.getInputs(), getOperandIndex(op, index, at), inner);
     };
 
     // The constraints too can make a reduction this short.
-    int64_t length = getUnrolledLength(op).value_or(product(sizes) == 1 ? 1 : -1);
+    int64_t length =
+        getUnrolledLength(op).value_or(product(sizes) == 1 ? 1 : -1);
     if (length >= 0) {
       Scalars total;
       for (int64_t k = 0; k < length; ++k) {
@@ -275,8 +281,8 @@ private:
       }
       if (length == 0)
         for (auto [type, number] : llvm::zip_equal(types, op.getIdentity()))
-          total.push_back(arith::ConstantOp::create(scope.builder, op.getLoc(),
-                                                    getScalarAttr(type, number)));
+          total.push_back(arith::ConstantOp::create(
+              scope.builder, op.getLoc(), getScalarAttr(type, number)));
       return total;
     }
 
@@ -317,7 +323,8 @@ private:
            extent.divide(factor).first.isPlainlyNonNegative();
   }
 
-  /// Asks to split a loop that the expression divides by a factor of its extent.
+  /// Asks to split a loop that the expression divides by a factor of its
+  /// extent.
   void suggestSplitting(const SizeExpr &expr) {
     expr.walk([&](const Atom &atom) {
       if (refinement || !atom.isDivision())
@@ -345,7 +352,8 @@ private:
     auto [space, loop] = findLoop(position.divide(pieceSize).first);
     // A fold must keep a loop.
     if (loop && space->canUnroll(loop->extent) &&
-        (space == &spaces.find(nullptr)->second || space->getLoops().size() > 1))
+        (space == &spaces.find(nullptr)->second ||
+         space->getLoops().size() > 1))
       refinement = [space, name = loop->name] { space->unroll(name); };
   }
 

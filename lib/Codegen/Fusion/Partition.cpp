@@ -22,6 +22,8 @@ static constexpr int64_t maxDuplicatedCost = 64;
 static constexpr int64_t foldCost = 1000;
 // These bound the size of a kernel.
 static constexpr size_t maxUses = 16;
+static constexpr int64_t maxCopies = 64;
+static constexpr unsigned maxDepth = 512;
 static constexpr size_t maxOutputs = 8;
 static constexpr unsigned maxIndexWeight = 96;
 
@@ -68,6 +70,10 @@ struct Use {
   /// Whether each element is needed many times.
   bool repeated = false;
   bool inFold = false;
+  /// How often the op's code may be repeated, by unrolling and in branches.
+  int64_t copies = 1;
+  /// The ops between this one and an output.
+  unsigned depth = 0;
 };
 
 class Partitioner {
@@ -121,9 +127,10 @@ private:
     if (opUses.empty() || op->getNumOperands() == 0)
       return false;
     auto isUnwieldy = [](const Use &use) {
-      return llvm::any_of(use.index, [](const SizeExpr &position) {
-        return position.getWeight() > maxIndexWeight;
-      });
+      return use.copies > maxCopies || use.depth > maxDepth ||
+             llvm::any_of(use.index, [](const SizeExpr &position) {
+               return position.getWeight() > maxIndexWeight;
+             });
     };
     if (opUses.size() > maxUses || llvm::any_of(opUses, isUnwieldy))
       return true;
@@ -229,6 +236,8 @@ private:
       if (known.group == use.group && known.index == use.index) {
         known.repeated |= use.repeated;
         known.inFold |= use.inFold;
+        known.copies = std::max(known.copies, use.copies);
+        known.depth = std::max(known.depth, use.depth);
         return;
       }
     }
@@ -247,16 +256,21 @@ private:
       Loops loops;
       std::string prefix = "#k" + std::to_string(use.index.size()) + ".";
       for (const SizeExpr &size : getReducedSizes(reduce))
-        loops.push_back({prefix + size.str() + "." + std::to_string(loops.size()),
-                         size});
+        loops.push_back(
+            {prefix + size.str() + "." + std::to_string(loops.size()), size});
       auto known = std::make_shared<Facts>(*use.facts);
       known->addLoops(loops);
       use.facts = known;
       use.index = getOperandIndex(reduce, use.index, getIndices(loops));
       use.inFold |= !getUnrolledLength(reduce);
+      use.copies *= getUnrolledLength(reduce).value_or(1);
     }
 
+    ++use.depth;
+    // Branches share nothing with each other until they are merged.
     auto concat = dyn_cast<ConcatOp>(op);
+    if (concat)
+      use.copies *= 2;
     for (Value operand : op->getOperands()) {
       addUse(operand, use);
       if (concat) {

@@ -19,7 +19,8 @@ namespace argand {
 
 namespace {
 struct ConvertGPUKernelsToNVVMPass
-    : argand::impl::ConvertGPUKernelsToNVVMPassBase<ConvertGPUKernelsToNVVMPass> {
+    : argand::impl::ConvertGPUKernelsToNVVMPassBase<
+          ConvertGPUKernelsToNVVMPass> {
   void runOnOperation() override {
     LLVMTypeConverter converter(&getContext());
     configureGpuToNVVMTypeConverter(converter);
@@ -27,7 +28,8 @@ struct ConvertGPUKernelsToNVVMPass
     populateGpuToNVVMConversionPatterns(converter, patterns);
     ConversionTarget target(getContext());
     target.addLegalDialect<NVVM::NVVMDialect>();
-    if (failed(lowerToLLVM(getOperation(), converter, target, std::move(patterns))))
+    if (failed(lowerToLLVM(getOperation(), converter, target,
+                           std::move(patterns))))
       signalPassFailure();
   }
 };

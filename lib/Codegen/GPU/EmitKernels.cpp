@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Emitter.h"
+#include "argand/Codegen/Cost.h"
 #include "argand/Codegen/Passes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -70,13 +71,22 @@ public:
     builder.setInsertionPointToEnd(module.getBody());
     SmallVector<Type> types(getParameters(kernel, indexing.getLayout()).size(),
                             builder.getI64Type());
-    std::fill_n(types.begin(), kernel.getBuffers().size(),
-                LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace));
+    std::fill_n(
+        types.begin(), kernel.getBuffers().size(),
+        LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace));
     auto function = gpu::GPUFuncOp::create(builder, getEntryName(kernel, name),
                                            builder.getFunctionType(types, {}));
     function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                       builder.getUnitAttr());
-    function.setKnownBlockSize(ArrayRef<int32_t>{blockSize, 1, 1});
+    // No launch bound is declared: given one, ptxas spills for occupancy's
+    // sake. These let loads go through the read-only cache, and pass stores.
+    for (unsigned buffer : llvm::seq(kernel.getBuffers().size())) {
+      function.setArgAttr(buffer, LLVM::LLVMDialect::getNoAliasAttrName(),
+                          builder.getUnitAttr());
+      if (kernel.getRole(buffer) != BufferRole::Out)
+        function.setArgAttr(buffer, LLVM::LLVMDialect::getReadonlyAttrName(),
+                            builder.getUnitAttr());
+    }
     builder.setInsertionPointToEnd(&function.front());
     SizeExpr work = product(getExtents(digits));
     emitThreads(work, bindParameters(function.getArguments()));
@@ -88,8 +98,8 @@ public:
           mod(indexing.getLoops(kernel).back().extent, schedule.lanes), 0));
     if (schedule.narrow && digits.size() > 1)
       conditions.push_back(Predicate::lessEqual(work, INT32_MAX));
-    return describeVariant(indexing, name, alignments, Predicate::all(conditions),
-                           work, blockSize);
+    return describeVariant(indexing, name, alignments,
+                           Predicate::all(conditions), work, blockSize);
   }
 
 private:
@@ -113,12 +123,15 @@ private:
 
   void emitThreads(const SizeExpr &work, Frame frame) {
     Value size = getIndex(blockSize);
-    Value blockStart = apply<arith::MulIOp>(getGridValue<gpu::BlockIdOp>(), size);
-    Value first = apply<arith::AddIOp>(blockStart, getGridValue<gpu::ThreadIdOp>());
+    Value blockStart =
+        apply<arith::MulIOp>(getGridValue<gpu::BlockIdOp>(), size);
+    Value first =
+        apply<arith::AddIOp>(blockStart, getGridValue<gpu::ThreadIdOp>());
     Value step = apply<arith::MulIOp>(getGridValue<gpu::GridDimOp>(), size);
-    auto threads = scf::ForOp::create(builder, first, emitSize(work, frame), step);
+    auto threads =
+        scf::ForOp::create(builder, first, emitSize(work, frame), step);
     // This loop rarely runs twice, so unrolling would only add code.
-    threads->setAttr("loop_annotation", getNoUnrolling());
+    unroll(threads, 1);
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToStart(threads.getBody());
 
@@ -139,16 +152,18 @@ private:
     if (!schedule.byWarp)
       return emitOps(body, frame);
     emitOps(body, frame, [](Operation *op) { return !isa<StoreOp>(op); });
-    enterIf(arith::CmpIPredicate::eq, frame.symbols.lookup(laneName), getIndex(0));
+    enterIf(arith::CmpIPredicate::eq, frame.symbols.lookup(laneName),
+            getIndex(0));
     emitOps(body, frame, llvm::IsaPred<StoreOp>);
   }
 
-  Attribute getNoUnrolling() {
+  void unroll(scf::ForOp loop, int32_t count) {
     MLIRContext *context = builder.getContext();
-    auto unroll = LLVM::LoopUnrollAttr::get(context, builder.getBoolAttr(true), {},
-                                            {}, {}, {}, {}, {});
-    return LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {}, {},
-                                         {}, {}, {}, {}, {}, {}, {}, {});
+    auto unrolling = LLVM::LoopUnrollAttr::get(
+        context, {}, builder.getI32IntegerAttr(count), {}, {}, {}, {}, {});
+    loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                         context, {}, {}, {}, unrolling, {}, {},
+                                         {}, {}, {}, {}, {}, {}, {}, {}, {}));
   }
 
   /// Moves the builder into the body of a new `scf.if`.
@@ -160,12 +175,16 @@ private:
 
   /// Reads what the tile shares once, and keeps it in registers.
   void emitTile(Frame &frame) {
-    auto varies = [&](Operation *op) { return indexing.varies(op, reuse->name); };
+    auto varies = [&](Operation *op) {
+      return indexing.varies(op, reuse->name);
+    };
     emitOps(*kernel.getBody(), frame, std::not_fn(varies));
     Value &index = frame.symbols[reuse->name];
     Value first = apply<arith::MulIOp>(index, getIndex(tile));
     auto steps =
         scf::ForOp::create(builder, getIndex(0), getIndex(tile), getIndex(1));
+    // Several loads can then be in flight at once.
+    unroll(steps, 4);
     builder.setInsertionPointToStart(steps.getBody());
     index = apply<arith::AddIOp>(first, steps.getInductionVar());
     if (mod(reuse->extent, tile) != 0)
@@ -173,8 +192,8 @@ private:
     emitOps(*kernel.getBody(), frame, varies);
   }
 
-  /// Each thread of the warp accumulates every 32nd element. Five exchanges then
-  /// leave the total in all of them.
+  /// Each thread of the warp accumulates every 32nd element. Five exchanges
+  /// then leave the total in all of them.
   Values emitFold(FoldOp fold, const Frame &frame) override {
     if (!schedule.byWarp)
       return Emitter::emitFold(fold, frame);
@@ -243,7 +262,8 @@ private:
     return vectors;
   }
 
-  unsigned getAlignment(const Access &access, const Frame &frame) const override {
+  unsigned getAlignment(const Access &access,
+                        const Frame &frame) const override {
     unsigned elements =
         indexing.getDivisibility(access, frame.laneLoop, frame.lanes);
     return std::min<unsigned>(elements * access.getElementBytes(),
@@ -264,18 +284,20 @@ static bool fillsWarp(const Indexing &indexing) {
   return indexing.getKernel()
       .walk([&](FoldOp fold) {
         int64_t length =
-            indexing.getLoops(fold).back().extent.getConstant().value_or(warpSize);
+            indexing.getLoops(fold).back().extent.getConstant().value_or(
+                warpSize);
         return length >= warpSize / 2 ? WalkResult::interrupt()
                                       : WalkResult::advance();
       })
       .wasInterrupted();
 }
 
-/// The most lanes with which every access stays one instruction. An access split
-/// in two would touch each sector twice.
+/// The most lanes with which every access stays one instruction. An access
+/// split in two would touch each sector twice.
 static unsigned getWidestLanes(const Indexing &indexing) {
   ArrayRef<Loop> loops = indexing.getLoops(indexing.getKernel());
-  if (loops.empty())
+  // A kernel that is bound by its arithmetic is better off with more threads.
+  if (loops.empty() || isArithmeticBound(indexing.getKernel()))
     return 1;
   const Loop &loop = loops.back();
   bool diverges = false;
@@ -290,7 +312,9 @@ static unsigned getWidestLanes(const Indexing &indexing) {
              return !access.offset.mentions(loop.name) ||
                     (access.isContiguousAlong(loop.name) &&
                      elements * access.getElementBytes() <= widestAccess &&
-                     indexing.getDivisibility(access, &loop, lanes) % elements == 0);
+                     indexing.getDivisibility(access, &loop, lanes) %
+                             elements ==
+                         0);
            });
   };
   unsigned lanes = diverges ? 1 : 8;
@@ -303,9 +327,11 @@ namespace {
 struct EmitGPUKernelsPass
     : argand::impl::EmitGPUKernelsPassBase<EmitGPUKernelsPass> {
   void runOnOperation() override {
+    if (failed(checkNameIsFree(getOperation(), gpuModuleName)))
+      return signalPassFailure();
     auto builder = OpBuilder::atBlockEnd(getOperation().getBody());
-    auto module =
-        gpu::GPUModuleOp::create(builder, getOperation().getLoc(), gpuModuleName);
+    auto module = gpu::GPUModuleOp::create(builder, getOperation().getLoc(),
+                                           gpuModuleName);
     for (KernelOp kernel : getOperation().getOps<KernelOp>()) {
       Indexing dense(kernel, Layout::getDense(kernel));
       Indexing strided(kernel, Layout::getStrided(kernel));
@@ -313,7 +339,8 @@ struct EmitGPUKernelsPass
       unsigned lanes = byWarp ? 1 : getWidestLanes(dense);
 
       SmallVector<VariantAttr> variants;
-      auto add = [&](StringRef name, const Indexing &indexing, Schedule schedule) {
+      auto add = [&](StringRef name, const Indexing &indexing,
+                     Schedule schedule) {
         // Nothing is needed after a variant that fits every call.
         if (!variants.empty() && variants.back().getCondition().isTrue() &&
             !strided.getLayout().signs)
@@ -322,13 +349,14 @@ struct EmitGPUKernelsPass
       };
       if (lanes > 1)
         add("wide", dense, {byWarp, lanes, /*aligned=*/true, /*narrow=*/true});
-      if (lanes == 1 || !Predicate::equal(
-                             mod(dense.getLoops(kernel).back().extent, lanes), 0)
-                             .isTrue())
-        add("dense", dense, {byWarp, 1, /*aligned=*/lanes == 1, /*narrow=*/true});
+      if (lanes == 1 ||
+          !Predicate::equal(mod(dense.getLoops(kernel).back().extent, lanes), 0)
+               .isTrue())
+        add("dense", dense,
+            {byWarp, 1, /*aligned=*/lanes == 1, /*narrow=*/true});
       add("strided", strided, {byWarp});
-      kernel.setVariantsAttr(
-          builder.getArrayAttr(SmallVector<Attribute>(variants.begin(), variants.end())));
+      kernel.setVariantsAttr(builder.getArrayAttr(
+          SmallVector<Attribute>(variants.begin(), variants.end())));
     }
   }
 };

@@ -1,16 +1,23 @@
 //===- SerializePTX.cpp - From NVVM to PTX in a gpu.binary ----------------===//
+//
+// Upstream's serializer also links whatever toolkit the environment names, and
+// fails if that is incomplete. This one depends on nothing outside Argand.
+//
+//===----------------------------------------------------------------------===//
 
+#include "argand/Codegen/LLVMBackend.h"
 #include "argand/Codegen/Passes.h"
 
-#include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
 
 using namespace argand;
 using namespace mlir;
@@ -41,12 +48,46 @@ struct Chip {
   unsigned ptx;
 };
 
+constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
+
 constexpr Chip chips[] = {
     {"sm_75", 63},  {"sm_80", 70},  {"sm_86", 71},  {"sm_87", 74},
     {"sm_89", 78},  {"sm_90", 78},  {"sm_100", 86}, {"sm_103", 88},
     {"sm_110", 90}, {"sm_120", 87}, {"sm_121", 88},
 };
+} // namespace
 
+/// Links in the functions that the kernels call, as private to them.
+static LogicalResult linkLibdevice(llvm::Module &module, Location location) {
+  auto called = llvm::find_if(module, [](const llvm::Function &function) {
+    return function.isDeclaration() && !function.isIntrinsic();
+  });
+  if (called == module.end())
+    return success();
+  StringRef bitcode(argandLibdeviceBegin,
+                    argandLibdeviceEnd - argandLibdeviceBegin);
+  if (bitcode.empty())
+    return emitError(location)
+           << called->getName()
+           << " needs libdevice, which was not found when Argand was built";
+  auto library =
+      llvm::getLazyBitcodeModule({bitcode, "libdevice"}, module.getContext());
+  if (!library)
+    return emitError(location, "cannot read libdevice: ")
+           << toString(library.takeError());
+  (*library)->setTargetTriple(module.getTargetTriple());
+  (*library)->setDataLayout(module.getDataLayout());
+  if (llvm::Linker::linkModules(module, std::move(*library),
+                                llvm::Linker::LinkOnlyNeeded))
+    return emitError(location, "cannot link libdevice");
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() &&
+        function.getCallingConv() != llvm::CallingConv::PTX_Kernel)
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  return success();
+}
+
+namespace {
 struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
   using Base::Base;
 
@@ -69,40 +110,37 @@ struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
     if (found == std::end(chips)) {
       InFlightDiagnostic error = emitError(root.getLoc(), "unknown GPU '")
                                  << chip << "'; expected one of ";
-      llvm::interleaveComma(chips, error, [&](const Chip &c) { error << c.name; });
+      llvm::interleaveComma(chips, error,
+                            [&](const Chip &c) { error << c.name; });
       return error;
     }
 
-    Builder builder(root);
-    auto target = NVVM::NVVMTargetAttr::get(
-        &getContext(), /*optLevel=*/2, "nvptx64-nvidia-cuda", found->name,
-        "+ptx" + std::to_string(found->ptx));
-    LLVM::LLVMFuncOp external;
-    for (auto module : root.getOps<gpu::GPUModuleOp>()) {
-      module.setTargetsAttr(builder.getArrayAttr(target));
-      for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-        if (function.isExternal())
-          external = function;
-    }
+    std::string version = "+ptx" + std::to_string(found->ptx);
+    auto target = NVVM::NVVMTargetAttr::get(&getContext(), /*optLevel=*/2,
+                                            triple, found->name, version);
+    LLVMBackend backend(triple, found->name, version);
+    for (auto module :
+         llvm::make_early_inc_range(root.getOps<gpu::GPUModuleOp>())) {
+      llvm::LLVMContext context;
+      std::unique_ptr<llvm::Module> kernels =
+          translateModuleToLLVMIR(module, context, module.getName());
+      if (!kernels)
+        return failure();
+      backend.adopt(*kernels);
+      if (failed(linkLibdevice(*kernels, module.getLoc())))
+        return failure();
+      backend.optimize(*kernels, "default<O2>");
 
-    SmallVector<Attribute> libraries;
-    if (external) {
-      ArrayRef<char> bitcode(argandLibdeviceBegin, argandLibdeviceEnd);
-      if (bitcode.empty())
-        return emitError(external.getLoc())
-               << external.getName()
-               << " needs libdevice, which was not found when Argand was built";
-      auto type = RankedTensorType::get(static_cast<int64_t>(bitcode.size()),
-                                        builder.getI8Type());
-      libraries.push_back(DenseResourceElementsAttr::get(
-          type, "libdevice",
-          UnmanagedAsmResourceBlob::allocateWithAlign(bitcode, 16)));
+      OpBuilder builder(module);
+      Attribute object = gpu::ObjectAttr::get(
+          target, gpu::CompilationTarget::Assembly,
+          builder.getStringAttr(backend.emitAssembly(*kernels)));
+      gpu::BinaryOp::create(builder, module.getLoc(), module.getName(),
+                            /*offloadingHandler=*/Attribute(),
+                            builder.getArrayAttr(object));
+      module.erase();
     }
-    // Given no toolkit, the serializer would look for one in the environment and
-    // link its libdevice as well.
-    gpu::TargetOptions options(/*toolkitPath=*/"", libraries, /*cmdOptions=*/"",
-                               /*elfSection=*/"", gpu::CompilationTarget::Assembly);
-    return gpu::transformGpuModulesToBinaries(root, nullptr, options);
+    return success();
   }
 };
 } // namespace

@@ -123,7 +123,8 @@ LogicalResult ReduceOp::inferReturnTypes(MLIRContext *,
   if (failed(expectTensors(location, op.getInputs())))
     return failure();
   for (Value input : op.getInputs())
-    if (failed(inferReducedType(location, input.getType(), op.getAxes(), types)))
+    if (failed(
+            inferReducedType(location, input.getType(), op.getAxes(), types)))
       return failure();
   return success();
 }

@@ -42,8 +42,9 @@ static LogicalResult verifySignatureAttribute(Operation *function, Type type,
   return success();
 }
 
-LogicalResult ArgandDialect::verifyRegionArgAttribute(
-    Operation *op, unsigned, unsigned index, NamedAttribute attribute) {
+LogicalResult
+ArgandDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsigned index,
+                                        NamedAttribute attribute) {
   auto function = dyn_cast<FunctionOpInterface>(op);
   return !function ? success()
                    : verifySignatureAttribute(

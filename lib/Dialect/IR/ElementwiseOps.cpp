@@ -17,10 +17,10 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
   for (Type operand : operands) {
     auto type = cast<SizedTensorType>(operand);
     if (getPartType(type.getElementType()) != part)
-      return emitOptionalError(location, "the operands hold ",
-                               first.getElementType(), " and ",
-                               type.getElementType(),
-                               "; give them one precision with 'argand.convert'");
+      return emitOptionalError(
+          location, "the operands hold ", first.getElementType(), " and ",
+          type.getElementType(),
+          "; give them one precision with 'argand.convert'");
     complex |= kind == ResultKind::Widest && type.isComplex();
 
     if (type.getRank() > shape.size())
@@ -41,8 +41,10 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
     }
   }
   if (complex && !isa<Float32Type, Float64Type>(part))
-    return emitOptionalError(location, "complex numbers have f32 or f64 parts, "
-                                       "not ", part);
+    return emitOptionalError(location,
+                             "complex numbers have f32 or f64 parts, "
+                             "not ",
+                             part);
   return appendTensorType(location, shape,
                           complex ? ComplexType::get(part) : part, types);
 }

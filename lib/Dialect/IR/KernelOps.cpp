@@ -132,11 +132,17 @@ LogicalResult FoldOp::verifyRegions() {
     return emitOpError("cannot be inside another fold");
   if (getLoops().empty())
     return emitOpError("needs a loop");
-  if (auto kernel = (*this)->getParentOfType<KernelOp>())
-    for (const SizeExpr &index : getIndices(getLoops()))
-      if (llvm::is_contained(getIndices(kernel.getLoops()), index) ||
-          llvm::is_contained(kernel.getSymbols(), index))
-        return emitOpError("reuses the name '") << index.str() << "'";
+  if (auto kernel = (*this)->getParentOfType<KernelOp>()) {
+    for (const Loop &loop : getLoops()) {
+      if (llvm::is_contained(getIndices(kernel.getLoops()), loop.getIndex()) ||
+          llvm::is_contained(kernel.getSymbols(), loop.getIndex()))
+        return emitOpError("reuses the name '") << loop.name << "'";
+      for (const Loop &outer : kernel.getLoops())
+        if (loop.extent.mentions(outer.name))
+          return emitOpError("has an extent that depends on the loop '")
+                 << outer.name << "'";
+    }
+  }
   return failure(
       failed(verifyRegionTypes(*this, getBody(), {}, getResultTypes())) ||
       failed(verifyCombiner(*this, getCombiner(), getIdentity(),

@@ -227,24 +227,20 @@ LogicalResult ReindexOp::verify() {
 }
 
 /// A position that rises or falls steadily along each axis is extreme at a
-/// corner. Other positions are taken on trust.
+/// corner. Any other is only sampled there.
 SmallVector<Condition> ReindexOp::getConditions() {
   SmallVector<Condition> conditions = getShapeConditions(getResult());
   Loops loops = IndexMap::getLoops(getType().getShape());
   Predicate isEmpty = Predicate::equal(product(getType().getShape()), 0);
-  for (auto [axis, position, size] :
-       llvm::enumerate(getMapAttr().getValue().results, getShape(getSource()))) {
+  for (auto [axis, position, size] : llvm::enumerate(
+           getMapAttr().getValue().results, getShape(getSource()))) {
     Substitution least, greatest;
     for (const Loop &loop : loops) {
       std::optional<SizeExpr> slope = position.getSlope(loop.name);
-      std::optional<int64_t> step = slope ? slope->getConstant() : std::nullopt;
-      if (!step)
-        break;
-      least[loop.name] = *step < 0 ? loop.extent - 1 : 0;
-      greatest[loop.name] = *step < 0 ? 0 : loop.extent - 1;
+      bool falls = slope && (-*slope).isPlainlyNonNegative();
+      least[loop.name] = falls ? loop.extent - 1 : 0;
+      greatest[loop.name] = falls ? 0 : loop.extent - 1;
     }
-    if (least.size() != loops.size())
-      continue;
     Predicate fits =
         Predicate::all({Predicate::lessEqual(0, position.substitute(least)),
                         Predicate::less(position.substitute(greatest), size)});
@@ -304,10 +300,10 @@ OpFoldResult ViewAsRealOp::fold(FoldAdaptor) {
   return inner ? inner.getSource() : Value();
 }
 
-LogicalResult ViewAsComplexOp::inferReturnTypes(MLIRContext *,
-                                                std::optional<Location> location,
-                                                Adaptor op,
-                                                SmallVectorImpl<Type> &types) {
+LogicalResult
+ViewAsComplexOp::inferReturnTypes(MLIRContext *,
+                                  std::optional<Location> location, Adaptor op,
+                                  SmallVectorImpl<Type> &types) {
   if (failed(inferPartType(location, op.getSource(), types)))
     return failure();
   auto part = cast<SizedTensorType>(types.back());

@@ -41,7 +41,8 @@ private:
     value = std::get<T>(node);
     if (!value.isValid())
       return parser.emitError(
-          location, "size overflows 64 bits, divides by zero or is too complex");
+          location,
+          "size overflows 64 bits, divides by zero or is too complex");
     return success();
   }
 
@@ -120,14 +121,14 @@ private:
   }
 
   ParseResult parseSum(Node &node) {
-    return parseChain<SizeExpr>(
-        node, &ExpressionParser::parseProduct, [&]() -> JoinSizes {
-          if (succeeded(parser.parseOptionalPlus()))
-            return argand::operator+;
-          if (succeeded(parser.parseOptionalMinus()))
-            return argand::operator-;
-          return nullptr;
-        });
+    return parseChain<SizeExpr>(node, &ExpressionParser::parseProduct,
+                                [&]() -> JoinSizes {
+                                  if (succeeded(parser.parseOptionalPlus()))
+                                    return argand::operator+;
+                                  if (succeeded(parser.parseOptionalMinus()))
+                                    return argand::operator-;
+                                  return nullptr;
+                                });
   }
 
   ParseResult parseProduct(Node &node) {
@@ -181,7 +182,8 @@ private:
       return success();
     }
     if (!isSymbolName(name))
-      return parser.emitError(location) << "'" << name << "' cannot name a size";
+      return parser.emitError(location)
+             << "'" << name << "' cannot name a size";
     node = SizeExpr::symbol(name);
     return success();
   }
@@ -217,7 +219,8 @@ static ParseResult parseLoopName(AsmParser &parser, Loops &loops) {
     return failure();
   if (!isSymbolName(name) ||
       llvm::is_contained(getIndices(loops), SizeExpr::symbol(name)))
-    return parser.emitError(location) << "'" << name << "' cannot name an index";
+    return parser.emitError(location)
+           << "'" << name << "' cannot name an index";
   loops.push_back({name.str(), 0});
   return success();
 }

@@ -51,6 +51,8 @@ FailureOr<unsigned> argand::require(OpBuilder &builder, Location location,
     Predicate constraint = restate(conjunct, facts);
     if (constraint.isFalse())
       return failure();
+    if (constraint != conjunct && facts.proves(constraint))
+      continue;
     RequireOp::create(builder, location, constraint);
     facts.assume(constraint);
     ++count;
@@ -62,7 +64,10 @@ FailureOr<unsigned> argand::requireConditions(Operation *op, Facts &facts) {
   auto conditional = dyn_cast<ConditionalOpInterface>(op);
   if (!conditional)
     return 0U;
-  OpBuilder builder(op);
+  // Constraints hold for the whole call, so they stand in the entry block.
+  Block &entry = op->getParentOfType<func::FuncOp>().front();
+  Operation *anchor = entry.findAncestorOpInBlock(*op);
+  OpBuilder builder(anchor ? anchor : entry.getTerminator());
   unsigned total = 0;
   for (const Condition &condition : conditional.getConditions()) {
     FailureOr<unsigned> count =
@@ -82,13 +87,42 @@ Facts argand::getFacts(Block &body) {
   return facts;
 }
 
+static LogicalResult checkSignature(func::FuncOp function) {
+  std::optional<Atom> unbound;
+  for (Type type : function.getArgumentTypes())
+    walkSizes(type, [&](const Atom &atom) {
+      if (!unbound && atom.isSymbol() &&
+          !findBinding(function.getArgumentTypes(), atom.getName()))
+        unbound = atom;
+    });
+  if (!unbound)
+    return success();
+  return function.emitError("no argument has an axis whose size is ")
+         << unbound->getName() << ", or a*" << unbound->getName() << " + b";
+}
+
+/// From a contradiction everything else would follow.
+static LogicalResult checkConsistent(Block &body) {
+  Facts facts;
+  for (RequireOp op : body.getOps<RequireOp>()) {
+    if (facts.proves(!op.getCondition()))
+      return op.emitOpError("contradicts the constraints before it");
+    facts.assume(op.getCondition());
+  }
+  return success();
+}
+
 namespace {
 struct CheckSizesPass : argand::impl::CheckSizesPassBase<CheckSizesPass> {
   void runOnOperation() override {
-    if (getOperation().isExternal())
+    func::FuncOp function = getOperation();
+    if (function.isExternal())
       return;
-    Facts facts = getFacts(getOperation().front());
-    WalkResult result = getOperation().walk([&](ConditionalOpInterface op) {
+    if (failed(checkSignature(function)) ||
+        failed(checkConsistent(function.front())))
+      return signalPassFailure();
+    Facts facts = getFacts(function.front());
+    WalkResult result = function.walk([&](ConditionalOpInterface op) {
       FailureOr<unsigned> count = requireConditions(op, facts);
       if (failed(count))
         return WalkResult::interrupt();

@@ -46,7 +46,8 @@ static Value broadcast(OpBuilder &builder, Location location, Value tensor,
                        ArrayRef<SizeExpr> shape) {
   if (getShape(tensor) == shape)
     return tensor;
-  auto type = SizedTensorType::get(shape, getTensorType(tensor).getElementType());
+  auto type =
+      SizedTensorType::get(shape, getTensorType(tensor).getElementType());
   return ReindexOp::create(builder, location, type, tensor,
                            IndexMap::get(shape, [&](ArrayRef<SizeExpr> index) {
                              return getBroadcastIndex(getShape(tensor), index);
@@ -101,6 +102,11 @@ struct ElementwiseToMap : OpInterfaceConversionPattern<ElementwiseOpInterface> {
   LogicalResult
   matchAndRewrite(ElementwiseOpInterface op, ArrayRef<ValueRange> operands,
                   ConversionPatternRewriter &rewriter) const override {
+    // These only pick a part, so they need no map.
+    if (isa<RealOp, ImagOp>(op)) {
+      rewriter.replaceOp(op, operands[0][isa<ImagOp>(op) ? 1 : 0]);
+      return success();
+    }
     SizedTensorType type = getTensorType(op->getResult(0));
     Type element = type.getElementType(), working = getWorkingType(element);
     auto compute = [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {

@@ -15,7 +15,8 @@ FunctionBuilder::FunctionBuilder(MLIRContext *context, StringRef name)
       module(ModuleOp::create(builder.getLoc())) {
   context->loadDialect<ArgandDialect, func::FuncDialect>();
   builder.setInsertionPointToEnd(module->getBody());
-  function = func::FuncOp::create(builder, name, builder.getFunctionType({}, {}));
+  function =
+      func::FuncOp::create(builder, name, builder.getFunctionType({}, {}));
   builder.setInsertionPointToEnd(function.addEntryBlock());
 }
 
@@ -26,9 +27,8 @@ Value FunctionBuilder::refuse(Refusal::Kind kind, const Twine &message) {
 }
 
 Value FunctionBuilder::admit(Operation *op, Refusal::Kind kind) {
-  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &error) {
-    refuse(kind, error.str());
-  });
+  ScopedDiagnosticHandler handler(
+      op->getContext(), [&](Diagnostic &error) { refuse(kind, error.str()); });
   if (auto rule = dyn_cast<InferTypeOpInterface>(op)) {
     SmallVector<Type> types;
     if (failed(rule.inferReturnTypes(
@@ -95,8 +95,9 @@ Value FunctionBuilder::constant(ArrayRef<Attribute> parts, Type elementType) {
                (isa<FloatType>(elementType) || isa<IntegerAttr>(parts[0])));
   if (!fits) {
     Type f64 = builder.getF64Type();
-    return convert(constant(parts, parts.size() == 2 ? ComplexType::get(f64) : f64),
-                   elementType);
+    return convert(
+        constant(parts, parts.size() == 2 ? ComplexType::get(f64) : f64),
+        elementType);
   }
   return admit(ConstantOp::create(builder, getType({}, elementType),
                                   builder.getArrayAttr(numbers)));
@@ -145,7 +146,8 @@ Value FunctionBuilder::convert(Value x, Type elementType) {
       (isa<ComplexType>(elementType) ||
        (isa<FloatType>(elementType) && !getTensorType(x).isComplex())))
     return constant(number.getParts().getValue(), elementType);
-  return admit(ConvertOp::create(builder, getType(getShape(x), elementType), x));
+  return admit(
+      ConvertOp::create(builder, getType(getShape(x), elementType), x));
 }
 
 /// The precision in which PyTorch computes a result of the given type.

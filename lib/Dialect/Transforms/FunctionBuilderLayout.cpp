@@ -80,7 +80,8 @@ Value FunctionBuilder::unflatten(Value x, int64_t axis, Shape sizes) {
   const SizeExpr &size = getShape(x)[*at];
   if (!resolveWildcard(sizes, size) ||
       !require(Predicate::equal(product(sizes), size),
-               "the sizes " + toString(sizes) + " to multiply to " + size.str()))
+               "the sizes " + toString(sizes) + " to multiply to " +
+                   size.str()))
     return {};
   return retype<ReshapeOp>(x, splice(x, *at, 1, sizes));
 }
@@ -111,12 +112,12 @@ Value FunctionBuilder::squeeze(Value x, ArrayRef<int64_t> axes) {
 Value FunctionBuilder::expand(Value x, Shape shape) {
   ArrayRef<SizeExpr> own = getShape(x);
   if (shape.size() < own.size())
-    return refuse(Refusal::Kind::Shape, "cannot expand " + toString(own) +
-                                            " to " + toString(shape));
-  for (auto [size, old] :
-       llvm::zip_equal(MutableArrayRef(shape).take_back(own.size()), own))
-    if (size == -1)
-      size = old;
+    return refuse(Refusal::Kind::Shape,
+                  "cannot expand " + toString(own) + " to " + toString(shape));
+  size_t added = shape.size() - own.size();
+  for (auto [axis, size] : llvm::enumerate(own))
+    if (shape[added + axis] == -1)
+      shape[added + axis] = size;
   return retype<BroadcastOp>(align(x, shape), shape);
 }
 
@@ -174,8 +175,8 @@ Value FunctionBuilder::select(Value x, int64_t axis, const SizeExpr &index) {
                    size.str()))
     return {};
   SizeExpr position = wrap(index, size);
-  return retype<ReshapeOp>(infer<SliceOp>(x, static_cast<int64_t>(*at), position,
-                                          position + 1, int64_t{1}),
+  return retype<ReshapeOp>(infer<SliceOp>(x, static_cast<int64_t>(*at),
+                                          position, position + 1, int64_t{1}),
                            splice(x, *at, 1, {}));
 }
 
@@ -195,8 +196,9 @@ Value FunctionBuilder::concat(ValueRange pieces, int64_t axis,
     return {};
   for (Value &piece : kept) {
     if (getShape(piece).size() != shape.size())
-      return refuse(Refusal::Kind::Shape,
-                    "the tensors to concatenate differ in their number of axes");
+      return refuse(
+          Refusal::Kind::Shape,
+          "the tensors to concatenate differ in their number of axes");
     shape[*at] = getShape(piece)[*at];
     piece = convert(retype<CastOp>(piece, shape), elementType);
     if (!piece)

@@ -152,19 +152,6 @@ struct LowerViewAsComplex : OpConversionPattern<ViewAsComplexOp> {
   }
 };
 
-/// `real` and `imag` only pick a part, so they need no map.
-template <typename Op, unsigned Part>
-struct LowerPart : OpConversionPattern<Op> {
-  using OpConversionPattern<Op>::OpConversionPattern;
-
-  LogicalResult
-  matchAndRewrite(Op op, typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(op, adaptor.getOperand()[Part]);
-    return success();
-  }
-};
-
 /// An op that only moves elements is applied to each part, with its axes as
 /// they are.
 struct LowerEachPart : ConversionPattern {
@@ -211,8 +198,6 @@ void argand::populateLowerComplexPatterns(const TypeConverter &converter,
   patterns.add<LowerSignature, LowerReturn, LowerCall, LowerViewAsReal,
                LowerViewAsComplex, LowerEachPart>(converter,
                                                   patterns.getContext());
-  patterns.add<LowerPart<RealOp, 0>, LowerPart<ImagOp, 1>>(
-      converter, patterns.getContext(), /*benefit=*/2);
 }
 
 LogicalResult argand::convertWithoutFolding(Operation *root,

@@ -71,7 +71,8 @@ def Argand_ReindexOp : Argand_RetypingOp<"reindex"> {
   let summary = "Elements picked by a function of their position";
   let description = [{
     The map takes a position in the result to one in the source, which must lie
-    within it.
+    within it. That is checked in full where the map is linear with constant
+    factors, and otherwise only at the first and last position.
 
     ```mlir
     %flipped = argand.reindex %x by (i) -> (S - 1 - i)

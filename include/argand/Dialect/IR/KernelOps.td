@@ -19,6 +19,8 @@ def Argand_KernelOp : Op<Argand_Dialect, "kernel", [Symbol, IsolatedFromAbove,
     | `strided_pairs` | a caller's complex tensor: also perhaps lazily conjugated |
     | `out` | contiguous, written; these come last |
 
+    Nothing checks that its accesses are in bounds, or that it fills its `out`
+    buffers: `--argand-fuse` ensures both, and a kernel written by hand must.
     Lowering to a target lists the compiled forms in `variants`.
 
     ```mlir
@@ -76,6 +78,8 @@ def Argand_LaunchOp : Argand_Op<"launch",
   }];
 }
 
+def Argand_InKernel : ParentOneOf<["KernelOp", "FoldOp", "BranchOp"]>;
+
 class Argand_ElementOfBuffer<string value> : TypesMatchWith<
     value # " is an element of the buffer", "buffer", value,
     "::llvm::cast<::argand::SizedTensorType>($_self).getScalarType()">;
@@ -104,14 +108,14 @@ def Argand_StoreOp : Argand_Op<"store", [MemoryEffects<[MemWrite]>,
   let hasVerifier = 1;
 }
 
-def Argand_PositionOp : Argand_Op<"position", [NoMemoryEffect]> {
+def Argand_PositionOp : Argand_Op<"position", [NoMemoryEffect, Argand_InKernel]> {
   let summary = "Expression over a kernel's loops and sizes, as an i64";
   let arguments = (ins Argand_SizeAttr:$value);
   let results = (outs I64:$result);
   let assemblyFormat = "custom<Bare>($value) attr-dict";
 }
 
-def Argand_BranchOp : Argand_Op<"branch", [NoMemoryEffect]> {
+def Argand_BranchOp : Argand_Op<"branch", [NoMemoryEffect, Argand_InKernel]> {
   let summary = "Choice by position";
   let description = [{
     Evaluates only the region that the condition picks, so each region's loads
@@ -137,11 +141,12 @@ def Argand_BranchOp : Argand_Op<"branch", [NoMemoryEffect]> {
   let hasRegionVerifier = 1;
 }
 
-def Argand_FoldOp : Argand_Op<"fold", [NoMemoryEffect]> {
+def Argand_FoldOp : Argand_Op<"fold", [NoMemoryEffect, Argand_InKernel]> {
   let summary = "Reduction within a kernel";
   let description = [{
     The body yields a tuple at each point of the loops, and the combiner, which
-    is as in `argand.reduce`, merges them. Folds do not nest.
+    is as in `argand.reduce`, merges them. Folds do not nest, and their
+    extents are sizes, the same at every point of the kernel.
 
     ```mlir
     %s = argand.fold [k0 : n1] identity(0.0) -> f32 {

@@ -23,8 +23,8 @@ def Argand_ConstantOp : Argand_Op<"constant",
     [Pure, DeclareOpInterfaceMethods<Argand_Conditional>]> {
   let summary = "Tensor filled with one number";
   let description = [{
-    A complex number is given as its two parts. Each is rounded to the element
-    type.
+    A complex number is given as its two parts. A float is rounded to the
+    element type, and an integer wraps around.
 
     ```mlir
     %c = argand.constant(2.0, -1.0) : !argand.tensor<[], complex<f32>>

@@ -1,0 +1,86 @@
+//===- LLVMBackend.cpp - LLVM's optimizer and code generator for a target -===//
+
+#include "argand/Codegen/LLVMBackend.h"
+
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <mutex>
+
+using namespace argand;
+using namespace llvm;
+
+static void initializeTargets() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
+LLVMBackend::LLVMBackend(StringRef triple, StringRef processor,
+                         StringRef features) {
+  static std::once_flag initialized;
+  std::call_once(initialized, initializeTargets);
+  std::string unused;
+  machine.reset(TargetRegistry::lookupTarget(Triple(triple), unused)
+                    ->createTargetMachine(Triple(triple), processor, features,
+                                          TargetOptions(), Reloc::PIC_));
+}
+
+LLVMBackend::~LLVMBackend() = default;
+
+void LLVMBackend::adopt(Module &module) const {
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("target-cpu", machine->getTargetCPU());
+    function.setDoesNotThrow();
+  }
+}
+
+void LLVMBackend::optimize(Module &module, StringRef pipeline) const {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(machine.get());
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  ModulePassManager passes;
+  cantFail(builder.parsePassPipeline(passes, pipeline));
+  passes.run(module, modules);
+}
+
+static std::string emit(TargetMachine &machine, Module &module,
+                        CodeGenFileType type) {
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  {
+    // The printer may hold back output until the passes are destroyed.
+    legacy::PassManager passes;
+    machine.addPassesToEmitFile(passes, stream, nullptr, type);
+    passes.run(module);
+  }
+  return std::string(bytes);
+}
+
+std::string LLVMBackend::emitAssembly(Module &module) const {
+  return emit(*machine, module, CodeGenFileType::AssemblyFile);
+}
+
+std::string LLVMBackend::emitObject(Module &module) const {
+  return emit(*machine, module, CodeGenFileType::ObjectFile);
+}
