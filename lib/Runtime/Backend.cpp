@@ -3,15 +3,17 @@
 #include "argand/Runtime/Backend.h"
 
 #include "CPU/CPUBackend.h"
-#include "Message.h"
+#include "argand/Runtime/CUDA/CUDABackend.h"
 
 using namespace argand;
 using namespace argand::runtime;
 
-Expected<std::unique_ptr<Backend>> runtime::loadBackend(const Code &code) {
+Expected<std::unique_ptr<Backend>> runtime::loadBackend(const Code &code,
+                                                        int gpu) {
   if (code.device == Device::CPU)
     return loadCPUBackend(code);
-  return makeError(Error::Kind::Unsupported, "the program was compiled for ",
-                   code.architecture,
-                   ", but this version of Argand runs only CPU programs");
+  Expected<cuda::Driver> driver = cuda::loadDriver();
+  if (!driver)
+    return driver.takeError();
+  return loadCUDABackend(code, *driver, gpu);
 }

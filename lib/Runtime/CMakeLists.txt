@@ -6,6 +6,8 @@ add_library(ArgandRuntime STATIC
   CPU/Features.cpp
   CPU/SharedObject.cpp
   CPU/Threads.cpp
+  CUDA/CUDABackend.cpp
+  CUDA/Driver.cpp
   DType.cpp
   Executable.cpp
   SizeValues.cpp

@@ -2,7 +2,7 @@
 
 #include "Checks.h"
 
-#include "Message.h"
+#include "argand/Runtime/Message.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "argand/Runtime/Executable.h"
 
 #include "Checks.h"
-#include "Message.h"
+#include "argand/Runtime/Message.h"
 
 #include <algorithm>
 #include <limits>
@@ -143,7 +143,9 @@ MaybeError Executable::Call::perform(const Launch &step) {
        .parameters = parameters,
        .work = work,
        .cost = cost,
-       .threads = options.threads});
+       .threads = options.threads,
+       .blockSize = variant->blockSize,
+       .stream = options.stream});
   if (options.listener)
     options.listener->afterLaunch();
   return error;
@@ -187,8 +189,8 @@ int64_t Executable::Call::evaluate(const Parameter &parameter) const {
   __builtin_unreachable();
 }
 
-Expected<Executable> Executable::load(Plan plan) {
-  Expected<std::unique_ptr<Backend>> backend = loadBackend(plan.code);
+Expected<Executable> Executable::load(Plan plan, int gpu) {
+  Expected<std::unique_ptr<Backend>> backend = loadBackend(plan.code, gpu);
   if (!backend)
     return backend.takeError();
   return load(std::move(plan), std::move(*backend));

@@ -132,7 +132,8 @@ class Plan:
 class Executable:
     """A plan with its kernels loaded. Many threads may call it at once."""
 
-    def __init__(self, plan: Plan) -> None: ...
+    def __init__(self, plan: Plan, gpu: int = 0) -> None:
+        """A CUDA plan is loaded on the device with the ordinal `gpu`."""
     def run(
         self,
         inputs: Sequence[torch.Tensor],
@@ -140,10 +141,29 @@ class Executable:
         threads: int,
         variant: str | None = None,
         launches: list[tuple[str, str]] | None = None,
+        stream: int = 0,
     ) -> list[torch.Tensor]:
         """Checks the inputs' dtypes, ranks and sizes, then runs. The caller checks their device.
 
         `allocate(shape, dtype)` supplies each result and intermediate. Where a kernel has a variant
         called `variant` that fits the call, that one runs. Each launch appends its kernel and
-        variant to `launches`.
+        variant to `launches`. On a GPU the launches join `stream`, and nothing waits for them.
         """
+
+class Simulation:
+    """A CUDA plan loaded in the PTX simulator, which works on CPU tensors."""
+
+    def __init__(self, plan: Plan, max_blocks: int | None = None) -> None:
+        """`max_blocks` lowers the device's limit on a grid's size."""
+    def run(
+        self,
+        inputs: Sequence[torch.Tensor],
+        allocate: Callable[[tuple[int, ...], str], torch.Tensor],
+        variant: str | None = None,
+    ) -> tuple[list[torch.Tensor], list[tuple[str, str, int, int, int, int]]]:
+        """As `Executable.run`. Also returns, for each launch, its kernel, variant, bytes read,
+        bytes written, sectors and thread-instructions.
+        """
+
+def gpu_architectures() -> list[str]:
+    """The GPU targets, oldest first."""

@@ -3,6 +3,7 @@
 #include "Compiler.h"
 
 #include "Errors.h"
+#include "argand/Codegen/GPU/Chips.h"
 #include "argand/Compiler/Pipelines.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -96,6 +97,12 @@ static auto getKernels(const Compiled &compiled) {
 }
 
 void python::bindCompiler(nb::module_ &module) {
+  module.def("gpu_architectures", [] {
+    std::vector<std::string> names;
+    for (const Chip &chip : chips)
+      names.push_back(chip.name.str());
+    return names;
+  });
   nb::class_<Module>(module, "Module").def("compile", compile);
   nb::class_<Compiled>(module, "Compilation")
       .def("mlir", print)

@@ -8,12 +8,13 @@
 #include "Runtime.h"
 
 #include "Errors.h"
-#include "argand/Runtime/Executable.h"
+#include "argand/Simulator/Simulation.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
 #include <exception>
 
 namespace nb = nanobind;
@@ -159,7 +160,12 @@ public:
 
   void release(BufferId buffer) override { tensors[buffer].reset(); }
 
-  nb::handle getTensor(BufferId buffer) const { return tensors[buffer]; }
+  nb::list getTensors(std::span<const BufferId> buffers) const {
+    nb::list list;
+    for (BufferId buffer : buffers)
+      list.append(tensors[buffer]);
+    return list;
+  }
 
   /// Raises what the function raised, if anything.
   void rethrow() const {
@@ -187,10 +193,8 @@ public:
 
   void afterLaunch() override { unlocked.reset(); }
 
-  void appendRecordTo(nb::list &list) const {
-    for (auto [kernel, variant] : launches)
-      list.append(nb::make_tuple(kernel, variant));
-  }
+  /// Each launch's kernel and variant.
+  const auto &getLaunches() const { return launches; }
 
 private:
   bool records;
@@ -198,46 +202,84 @@ private:
   std::optional<nb::gil_scoped_release> unlocked;
 };
 
+template <typename T>
+T unwrap(Expected<T> expected) {
+  if (!expected)
+    raiseError(expected.takeError());
+  return std::move(*expected);
+}
+
 class PyExecutable {
 public:
-  explicit PyExecutable(const Plan &plan) : executable(load(plan)) {}
+  PyExecutable(const Plan &plan, int gpu)
+      : executable(unwrap(Executable::load(plan, gpu))) {}
   PyExecutable(const PyExecutable &) = delete;
   PyExecutable &operator=(const PyExecutable &) = delete;
 
   nb::list run(nb::handle tensors, nb::handle allocate, unsigned threads,
                std::optional<std::string_view> variant,
-               std::optional<nb::list> launches) const {
+               std::optional<nb::list> launches, uintptr_t stream) const {
     const Plan &plan = executable.getPlan();
     Inputs inputs(torch, plan, tensors);
     TensorAllocator allocator(torch, plan, allocate);
     LaunchScope scope(launches.has_value());
-    MaybeError error = executable.run(inputs.getViews(), allocator,
-                                      {.threads = threads,
-                                       .variant = variant.value_or(""),
-                                       .listener = &scope});
-    if (launches)
-      scope.appendRecordTo(*launches);
-    if (error) {
-      allocator.rethrow();
+    MaybeError error =
+        executable.run(inputs.getViews(), allocator,
+                       {.threads = threads,
+                        .variant = variant.value_or(""),
+                        .listener = &scope,
+                        .stream = reinterpret_cast<void *>(stream)});
+    for (auto [kernel, chosen] : scope.getLaunches())
+      launches->append(nb::make_tuple(kernel, chosen));
+    allocator.rethrow();
+    if (error)
       raiseError(*error);
-    }
-
-    nb::list results;
-    for (BufferId result : plan.results)
-      results.append(allocator.getTensor(result));
-    return results;
+    return allocator.getTensors(plan.results);
   }
 
 private:
-  static Executable load(const Plan &plan) {
-    Expected<Executable> loaded = Executable::load(plan);
-    if (!loaded)
-      raiseError(loaded.takeError());
-    return std::move(*loaded);
+  Torch torch;
+  Executable executable;
+};
+
+class PySimulation {
+public:
+  PySimulation(const Plan &plan, std::optional<unsigned> maxBlocks)
+      : simulation(
+            unwrap(simulator::Simulation::load(plan, getLimits(maxBlocks)))) {}
+  PySimulation(const PySimulation &) = delete;
+  PySimulation &operator=(const PySimulation &) = delete;
+
+  nb::tuple run(nb::handle tensors, nb::handle allocate,
+                std::optional<std::string_view> variant) const {
+    const Plan &plan = simulation.getPlan();
+    Inputs inputs(torch, plan, tensors);
+    TensorAllocator allocator(torch, plan, allocate);
+    LaunchScope scope(/*records=*/true);
+    auto outcome =
+        simulation.run(inputs.getViews(), allocator,
+                       {.variant = variant.value_or(""), .listener = &scope});
+    allocator.rethrow();
+    nb::list launches;
+    for (const simulator::Traffic &traffic : unwrap(std::move(outcome))) {
+      auto [kernel, chosen] = scope.getLaunches()[launches.size()];
+      launches.append(nb::make_tuple(kernel, chosen, traffic.bytesRead,
+                                     traffic.bytesWritten, traffic.sectors,
+                                     traffic.instructions));
+    }
+    return nb::make_tuple(allocator.getTensors(plan.results), launches);
+  }
+
+private:
+  static simulator::Limits getLimits(std::optional<unsigned> maxBlocks) {
+    simulator::Limits limits;
+    limits.grid[0] =
+        std::clamp(maxBlocks.value_or(limits.grid[0]), 1U, limits.grid[0]);
+    return limits;
   }
 
   Torch torch;
-  Executable executable;
+  simulator::Simulation simulation;
 };
 } // namespace
 
@@ -254,7 +296,13 @@ void python::bindRuntime(nb::module_ &module) {
       });
 
   nb::class_<PyExecutable>(module, "Executable")
-      .def(nb::init<const Plan &>(), "plan"_a)
+      .def(nb::init<const Plan &, int>(), "plan"_a, "gpu"_a = 0)
       .def("run", &PyExecutable::run, "inputs"_a, "allocate"_a, "threads"_a,
-           "variant"_a = nb::none(), "launches"_a = nb::none());
+           "variant"_a = nb::none(), "launches"_a = nb::none(), "stream"_a = 0);
+
+  nb::class_<PySimulation>(module, "Simulation")
+      .def(nb::init<const Plan &, std::optional<unsigned>>(), "plan"_a,
+           "max_blocks"_a = nb::none())
+      .def("run", &PySimulation::run, "inputs"_a, "allocate"_a,
+           "variant"_a = nb::none());
 }

@@ -7,7 +7,7 @@
 
 namespace argand::python {
 
-/// Defines the classes `Plan` and `Executable`.
+/// Defines the classes `Plan`, `Executable` and `Simulation`.
 void bindRuntime(nanobind::module_ &module);
 
 } // namespace argand::python

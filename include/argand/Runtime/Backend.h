@@ -25,6 +25,10 @@ struct Dispatch {
   int64_t cost = 0;
   /// How many CPU threads the caller allows.
   unsigned threads = 1;
+  /// As in `Variant`.
+  uint32_t blockSize = 0;
+  /// The caller's CUDA stream.
+  void *stream = nullptr;
 };
 
 /// The code of a plan, loaded on its device until this is destroyed. Many
@@ -37,8 +41,8 @@ public:
   [[nodiscard]] virtual MaybeError launch(const Dispatch &dispatch) const = 0;
 };
 
-/// Loads code on the device that it was compiled for.
-Expected<std::unique_ptr<Backend>> loadBackend(const Code &code);
+/// Loads code on the CPU, or on the GPU with the given ordinal.
+Expected<std::unique_ptr<Backend>> loadBackend(const Code &code, int gpu = 0);
 
 } // namespace argand::runtime
 

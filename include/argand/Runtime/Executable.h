@@ -52,12 +52,15 @@ struct RunOptions {
   /// A variant of this name is preferred wherever it fits the call.
   std::string_view variant = {};
   LaunchListener *listener = nullptr;
+  /// The CUDA stream that launches join. Null is the default stream.
+  void *stream = nullptr;
 };
 
 /// A plan with its kernels loaded. Many threads may run it at once.
 class Executable {
 public:
-  static Expected<Executable> load(Plan plan);
+  /// `gpu` is the ordinal of the device for a CUDA plan.
+  static Expected<Executable> load(Plan plan, int gpu = 0);
   /// Uses a backend that already holds the plan's code.
   static Expected<Executable> load(Plan plan, std::unique_ptr<Backend> backend);
 

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "argand/Codegen/GPU/Chips.h"
 #include "argand/Codegen/LLVMBackend.h"
 #include "argand/Codegen/Passes.h"
 
@@ -40,22 +41,7 @@ asm(".pushsection .rodata\n"
     ".popsection");
 extern "C" const char argandLibdeviceBegin[], argandLibdeviceEnd[];
 
-namespace {
-struct Chip {
-  StringRef name;
-  /// The first PTX version that knows the chip, without its point. Declaring no
-  /// later one lets the oldest drivers load the code.
-  unsigned ptx;
-};
-
-constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
-
-constexpr Chip chips[] = {
-    {"sm_75", 63},  {"sm_80", 70},  {"sm_86", 71},  {"sm_87", 74},
-    {"sm_89", 78},  {"sm_90", 78},  {"sm_100", 86}, {"sm_103", 88},
-    {"sm_110", 90}, {"sm_120", 87}, {"sm_121", 88},
-};
-} // namespace
+static constexpr StringLiteral triple = "nvptx64-nvidia-cuda";
 
 /// Links in the functions that the kernels call, as private to them.
 static LogicalResult linkLibdevice(llvm::Module &module, Location location) {

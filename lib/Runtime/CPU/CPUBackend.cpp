@@ -5,7 +5,7 @@
 #include "CPU/Features.h"
 #include "CPU/SharedObject.h"
 #include "CPU/Threads.h"
-#include "Message.h"
+#include "argand/Runtime/Message.h"
 
 using namespace argand;
 using namespace argand::runtime;

@@ -2,7 +2,7 @@
 
 #include "CPU/SharedObject.h"
 
-#include "Message.h"
+#include "argand/Runtime/Message.h"
 
 #include <cerrno>
 #include <climits>

@@ -1,7 +1,7 @@
 //===- Message.h - Putting error messages together ------------------------===//
 
-#ifndef ARGAND_LIB_RUNTIME_MESSAGE_H
-#define ARGAND_LIB_RUNTIME_MESSAGE_H
+#ifndef ARGAND_RUNTIME_MESSAGE_H
+#define ARGAND_RUNTIME_MESSAGE_H
 
 #include "argand/Runtime/Error.h"
 
@@ -34,4 +34,4 @@ template <typename... Pieces>
 
 } // namespace argand::runtime
 
-#endif // ARGAND_LIB_RUNTIME_MESSAGE_H
+#endif // ARGAND_RUNTIME_MESSAGE_H

@@ -1,0 +1,72 @@
+//===- Driver.h - The part of the CUDA driver's interface that is used ----===//
+//
+// Declared here so that Argand builds without a toolkit. The values and the
+// signatures are those of NVIDIA's driver API, which keeps them stable.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ARGAND_RUNTIME_CUDA_DRIVER_H
+#define ARGAND_RUNTIME_CUDA_DRIVER_H
+
+#include "argand/Runtime/Error.h"
+
+namespace argand::runtime::cuda {
+
+/// `CUresult`. A driver may return values that are not listed.
+enum class Result : int {
+  Success = 0,
+  InvalidValue = 1,
+  InvalidDevice = 101,
+  InvalidContext = 201,
+  InvalidPTX = 218,
+  UnsupportedPTXVersion = 222,
+  NotFound = 500,
+  IllegalAddress = 700,
+  MisalignedAddress = 716,
+  LaunchFailed = 719,
+};
+
+enum class Attribute : int { MaxGridDimX = 5 };
+enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
+enum class CaptureMode : int { Global = 0, ThreadLocal = 1, Relaxed = 2 };
+
+using DeviceHandle = int;
+using Context = struct ContextState *;
+using Module = struct ModuleState *;
+using Function = struct FunctionState *;
+using Stream = void *;
+
+/// The entry points of a driver: NVIDIA's, or the simulator's.
+struct Driver {
+  Result (*cuGetErrorName)(Result, const char **);
+  Result (*cuGetErrorString)(Result, const char **);
+  Result (*cuInit)(unsigned flags);
+  Result (*cuDeviceGet)(DeviceHandle *, int ordinal);
+  Result (*cuDeviceGetAttribute)(int *, Attribute, DeviceHandle);
+  Result (*cuDevicePrimaryCtxRetain)(Context *, DeviceHandle);
+  Result (*cuDevicePrimaryCtxRelease)(DeviceHandle);
+  Result (*cuCtxGetCurrent)(Context *);
+  Result (*cuCtxPushCurrent)(Context);
+  Result (*cuCtxPopCurrent)(Context *);
+  Result (*cuThreadExchangeStreamCaptureMode)(CaptureMode *);
+  Result (*cuModuleLoadDataEx)(Module *, const void *image,
+                               unsigned optionCount, JitOption *options,
+                               void **values);
+  Result (*cuModuleGetFunction)(Function *, Module, const char *name);
+  Result (*cuModuleUnload)(Module);
+  Result (*cuLaunchKernel)(Function, unsigned gridX, unsigned gridY,
+                           unsigned gridZ, unsigned blockX, unsigned blockY,
+                           unsigned blockZ, unsigned sharedBytes, Stream,
+                           void **parameters, void **extra);
+
+  /// Nothing for success. Otherwise names the call and the error, as in
+  /// "cuInit failed with CUDA_ERROR_NO_DEVICE (no CUDA-capable device ...)".
+  MaybeError check(const char *call, Result result) const;
+};
+
+/// Opens a driver's shared library, which then stays loaded.
+Expected<Driver> loadDriver(const char *library = "libcuda.so.1");
+
+} // namespace argand::runtime::cuda
+
+#endif // ARGAND_RUNTIME_CUDA_DRIVER_H

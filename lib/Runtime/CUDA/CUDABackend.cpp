@@ -1,0 +1,142 @@
+//===- CUDABackend.cpp - Running kernels through a CUDA driver ------------===//
+
+#include "argand/Runtime/CUDA/CUDABackend.h"
+
+#include "argand/Runtime/Message.h"
+
+#include <algorithm>
+
+using namespace argand::runtime;
+using namespace argand::runtime::cuda;
+
+/// Calls the driver, and returns from the enclosing function if that fails.
+#define ARGAND_CUDA(function, ...)                                             \
+  if (MaybeError error =                                                       \
+          driver.check(#function, driver.function(__VA_ARGS__)))               \
+  return error
+
+namespace {
+class CUDABackend final : public Backend {
+public:
+  explicit CUDABackend(const Driver &driver) : driver(driver) {}
+  CUDABackend(const CUDABackend &) = delete;
+  CUDABackend &operator=(const CUDABackend &) = delete;
+
+  /// Errors are dropped: at exit the driver may have shut down already.
+  ~CUDABackend() override {
+    if (module)
+      (void)outsideCapture([&]() -> MaybeError {
+        ARGAND_CUDA(cuModuleUnload, module);
+        return std::nullopt;
+      });
+    if (context)
+      driver.cuDevicePrimaryCtxRelease(device);
+  }
+
+  MaybeError load(const Code &code, int ordinal) {
+    ARGAND_CUDA(cuInit, 0);
+    ARGAND_CUDA(cuDeviceGet, &device, ordinal);
+    ARGAND_CUDA(cuDeviceGetAttribute, &maxBlocks, Attribute::MaxGridDimX,
+                device);
+    ARGAND_CUDA(cuDevicePrimaryCtxRetain, &context, device);
+    return outsideCapture([&] { return loadModule(code); });
+  }
+
+  /// A driver that loads lazily does so here, rather than in the first launch.
+  Expected<EntryHandle> findEntry(const std::string &name) const override {
+    Function function = nullptr;
+    if (MaybeError error = outsideCapture([&] {
+          return driver.check(
+              "cuModuleGetFunction",
+              driver.cuModuleGetFunction(&function, module, name.c_str()));
+        }))
+      return makeError(error->kind, error->message, " for '", name, "'");
+    return static_cast<EntryHandle>(function);
+  }
+
+  MaybeError launch(const Dispatch &dispatch) const override {
+    if (dispatch.blockSize == 0)
+      return makeError(Error::Kind::Program, "a GPU kernel has no block size");
+    // Threads step on by the grid's size, so a smaller grid does the same work.
+    int64_t blocks = std::min<int64_t>(
+        (dispatch.work - 1) / dispatch.blockSize + 1, maxBlocks);
+    // The driver copies the values before it returns.
+    std::vector<void *> parameters;
+    parameters.reserve(dispatch.parameters.size());
+    for (const int64_t &parameter : dispatch.parameters)
+      parameters.push_back(const_cast<int64_t *>(&parameter));
+    return inContext([&]() -> MaybeError {
+      ARGAND_CUDA(cuLaunchKernel, static_cast<Function>(dispatch.entry), blocks,
+                  1, 1, dispatch.blockSize, 1, 1, /*sharedBytes=*/0,
+                  dispatch.stream, parameters.data(), /*extra=*/nullptr);
+      return std::nullopt;
+    });
+  }
+
+private:
+  MaybeError loadModule(const Code &code) {
+    char log[2048] = "";
+    JitOption options[] = {JitOption::ErrorLogBuffer,
+                           JitOption::ErrorLogBufferSize};
+    // A number is passed in place of a pointer.
+    void *values[] = {log, reinterpret_cast<void *>(sizeof(log) - 1)};
+    Module loaded = nullptr;
+    Result result = driver.cuModuleLoadDataEx(&loaded, code.image.c_str(), 2,
+                                              options, values);
+    MaybeError error = driver.check("cuModuleLoadDataEx", result);
+    if (!error) {
+      module = loaded;
+      return std::nullopt;
+    }
+    error->message +=
+        concat(" on PTX for ", code.architecture, *log ? ": " : "", log);
+    if (result == Result::UnsupportedPTXVersion)
+      error->message +=
+          "; update the driver, or compile for an older architecture";
+    return error;
+  }
+
+  /// Leaves the thread's current context as it was. A thread that has not used
+  /// CUDA has none, and one that uses several devices may have another's.
+  template <typename Action>
+  MaybeError inContext(Action action) const {
+    Context previous = nullptr;
+    ARGAND_CUDA(cuCtxGetCurrent, &previous);
+    if (previous == context)
+      return action();
+    ARGAND_CUDA(cuCtxPushCurrent, context);
+    MaybeError outcome = action();
+    MaybeError popped =
+        driver.check("cuCtxPopCurrent", driver.cuCtxPopCurrent(&previous));
+    return outcome ? outcome : popped;
+  }
+
+  /// While any stream is being captured, the driver refuses calls that such a
+  /// capture might miss, and spoils it. Loading code is no part of any graph.
+  template <typename Action>
+  MaybeError outsideCapture(Action action) const {
+    return inContext([&]() -> MaybeError {
+      CaptureMode mode = CaptureMode::Relaxed;
+      ARGAND_CUDA(cuThreadExchangeStreamCaptureMode, &mode);
+      MaybeError outcome = action();
+      driver.cuThreadExchangeStreamCaptureMode(&mode);
+      return outcome;
+    });
+  }
+
+  Driver driver;
+  DeviceHandle device = 0;
+  int maxBlocks = 0;
+  Context context = nullptr;
+  Module module = nullptr;
+};
+} // namespace
+
+Expected<std::unique_ptr<Backend>>
+argand::runtime::loadCUDABackend(const Code &code, const Driver &driver,
+                                 int ordinal) {
+  auto backend = std::make_unique<CUDABackend>(driver);
+  if (MaybeError error = backend->load(code, ordinal))
+    return *error;
+  return std::unique_ptr<Backend>(std::move(backend));
+}
