@@ -94,6 +94,11 @@ static uint64_t narrow(double magnitude, const Format &format, bool nearest,
 
 uint64_t argand::simulator::encodeFloat(double value, Type type,
                                         Rounding rounding, bool flush) {
+  // The common case, which the host does in one instruction.
+  if (type.bits == 32 && rounding == Rounding::Nearest && !flush &&
+      !std::isnan(value))
+    return std::bit_cast<uint32_t>(static_cast<float>(value));
+
   Format format(type);
   uint64_t raw = std::bit_cast<uint64_t>(value);
   if (type.bits < 64) {
