@@ -30,6 +30,8 @@ static constexpr int32_t warpSize = 32;
 static constexpr unsigned globalAddressSpace = 1;
 /// The widest access that every supported chip has, in bytes.
 static constexpr int32_t widestAccess = 16;
+/// Every chip and driver takes 4 KB of parameters.
+static constexpr size_t maxParameters = 4096 / 8;
 
 namespace {
 /// How one variant spreads a kernel over threads.
@@ -335,6 +337,14 @@ struct EmitGPUKernelsPass
     for (KernelOp kernel : getOperation().getOps<KernelOp>()) {
       Indexing dense(kernel, Layout::getDense(kernel));
       Indexing strided(kernel, Layout::getStrided(kernel));
+      if (size_t count = getParameters(kernel, strided.getLayout()).size();
+          count > maxParameters) {
+        kernel.emitError(
+            "this reads too many tensors for one GPU kernel: their ")
+            << count << " addresses, sizes and strides pass the limit of "
+            << maxParameters;
+        return signalPassFailure();
+      }
       bool byWarp = dense.prefersFoldLoops() && fillsWarp(dense);
       unsigned lanes = byWarp ? 1 : getWidestLanes(dense);
 
