@@ -1,8 +1,22 @@
 cmake_minimum_required(VERSION 3.20)
+
+# pip has no way to ask for a compiler, so a wheel takes the one that goes with LLVM 22.
+if(ARGAND_WHEEL AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(ARGAND_CLANG clang-22)
+  find_program(ARGAND_CLANGXX clang++-22)
+  find_program(ARGAND_LLD ld.lld-22)
+  if(ARGAND_CLANG AND ARGAND_CLANGXX AND ARGAND_LLD)
+    set(CMAKE_C_COMPILER ${ARGAND_CLANG} CACHE FILEPATH "C compiler")
+    set(CMAKE_CXX_COMPILER ${ARGAND_CLANGXX} CACHE FILEPATH "C++ compiler")
+    set(LLVM_USE_LINKER lld CACHE STRING "Linker")
+  endif()
+endif()
+
 project(Argand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ARGAND_PYTHON "Build the Python package" OFF)
 option(ARGAND_TESTS "Build the lit and unit tests" ON)
+option(ARGAND_WHEEL "Build the Python package as a wheel holds it, with LLVM and the tools inside" OFF)
 option(ARGAND_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,7 +43,13 @@ find_file(ARGAND_LIBDEVICE libdevice.10.bc
   PATHS /usr/local/cuda /usr/lib/cuda /usr/lib/nvidia-cuda-toolkit
   PATH_SUFFIXES nvvm/libdevice libdevice
   DOC "NVIDIA's math library, which is built into the compiler")
-if(NOT ARGAND_LIBDEVICE)
+if(NOT ARGAND_LIBDEVICE AND ARGAND_WHEEL)
+  # NVIDIA's Python package is among the build requirements.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(*sys.path, sep=';', end='')"
+    OUTPUT_VARIABLE python_path)
+  find_file(ARGAND_LIBDEVICE libdevice.10.bc
+    PATHS ${python_path} PATH_SUFFIXES nvidia/cu13/nvvm/libdevice NO_DEFAULT_PATH REQUIRED)
+elseif(NOT ARGAND_LIBDEVICE)
   message(WARNING "libdevice was not found, so GPU kernels cannot use functions such as sin. "
     "Install the CUDA toolkit or set ARGAND_LIBDEVICE.")
 endif()
@@ -39,8 +59,10 @@ include(AddArgand)
 
 add_subdirectory(include/argand)
 add_subdirectory(lib)
-add_subdirectory(tools)
-if(ARGAND_PYTHON)
+if(NOT ARGAND_WHEEL)
+  add_subdirectory(tools)
+endif()
+if(ARGAND_PYTHON OR ARGAND_WHEEL)
   add_subdirectory(python)
 endif()
 if(ARGAND_TESTS)

@@ -21,6 +21,13 @@ add_link_options(-Wl,--gc-sections)
 
 add_custom_target(ArgandHeaders)
 
+# MLIR and LLVM are linked as shared libraries, so that a host that loads the
+# plugin holds one copy of each. A wheel takes its own from StaticLLVM.cmake.
+if(NOT ARGAND_WHEEL)
+  set(ARGAND_LLVM_LIBRARIES MLIR LLVM)
+  set(ARGAND_LLD_LIBRARIES lldELF)
+endif()
+
 # argand_tablegen(<file.td> <output> <flags>... [AND <output> <flags>...]...)
 function(argand_tablegen source)
   set(LLVM_TARGET_DEFINITIONS ${source})
@@ -40,13 +47,10 @@ function(argand_tablegen source)
 endfunction()
 
 # add_argand_library(<name> <sources>... [LINK <libraries>...])
-#
-# MLIR and LLVM are linked as shared libraries, so that a host that loads the
-# plugin holds one copy of each.
 function(add_argand_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_compile_options(${name} PRIVATE -fno-exceptions)
-  target_link_libraries(${name} PUBLIC ${ARG_LINK} MLIR LLVM)
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} ${ARGAND_LLVM_LIBRARIES})
   add_dependencies(${name} ArgandHeaders)
 endfunction()

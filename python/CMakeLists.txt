@@ -13,6 +13,11 @@ nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
 target_link_libraries(_native PRIVATE ArgandCompiler ArgandSimulator)
 target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
 
+if(ARGAND_WHEEL)
+  include(wheel/Wheel.cmake)
+  return()
+endif()
+
 # The build tree holds an importable package: the extension beside links to the sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/argand)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})

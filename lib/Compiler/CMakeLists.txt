@@ -6,4 +6,4 @@ add_argand_library(ArgandCompiler
   DTypes.cpp
   Linker.cpp
   PlanWriter.cpp
-  LINK ArgandPipelines ArgandRuntime lldELF)
+  LINK ArgandPipelines ArgandRuntime ${ARGAND_LLD_LIBRARIES})

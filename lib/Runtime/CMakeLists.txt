@@ -21,5 +21,9 @@ target_include_directories(ArgandRuntime
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
   )
 
-# PyTorch's libgomp has this name too, so a process loads only one of the two.
-target_link_libraries(ArgandRuntime PRIVATE -l:libgomp.so.1 ${CMAKE_DL_LIBS})
+# PyTorch's libgomp has this name too, so a process loads only one of the two. A wheel opens
+# it on first use instead.
+if(NOT ARGAND_WHEEL)
+  target_link_libraries(ArgandRuntime PRIVATE -l:libgomp.so.1)
+endif()
+target_link_libraries(ArgandRuntime PRIVATE ${CMAKE_DL_LIBS})
