@@ -1,17 +1,4 @@
 cmake_minimum_required(VERSION 3.20)
-
-# pip has no way to ask for a compiler, so a wheel takes the one that goes with LLVM 22.
-if(ARGAND_WHEEL AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(ARGAND_CLANG clang-22)
-  find_program(ARGAND_CLANGXX clang++-22)
-  find_program(ARGAND_LLD ld.lld-22)
-  if(ARGAND_CLANG AND ARGAND_CLANGXX AND ARGAND_LLD)
-    set(CMAKE_C_COMPILER ${ARGAND_CLANG} CACHE FILEPATH "C compiler")
-    set(CMAKE_CXX_COMPILER ${ARGAND_CLANGXX} CACHE FILEPATH "C++ compiler")
-    set(LLVM_USE_LINKER lld CACHE STRING "Linker")
-  endif()
-endif()
-
 project(Argand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ARGAND_PYTHON "Build the Python package" OFF)
