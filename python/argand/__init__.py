@@ -3,5 +3,16 @@
 from argand.compiler import compile
 from argand.errors import Error, ShapeError, UnsupportedError
 from argand.program import Kernel, Program
+from argand.simulation import Launch, SimulatedRun, simulate
 
-__all__ = ["Error", "Kernel", "Program", "ShapeError", "UnsupportedError", "compile"]
+__all__ = [
+    "Error",
+    "Kernel",
+    "Launch",
+    "Program",
+    "ShapeError",
+    "SimulatedRun",
+    "UnsupportedError",
+    "compile",
+    "simulate",
+]

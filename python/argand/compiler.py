@@ -6,8 +6,10 @@ from typing import Any
 import torch
 from torch.export import ExportedProgram
 
+from argand import _native
 from argand.capture import capture_exported, capture_model
-from argand.errors import Error
+from argand.errors import Error, UnsupportedError
+from argand.launcher import gpu_architecture, newest_for
 from argand.program import Program
 
 
@@ -49,7 +51,21 @@ def compile(
         captured = capture_model(model, example_inputs, example_kwargs or {}, dynamic_shapes)
 
     compilation = captured.module.compile(_architectures(target, captured.device))
-    return Program(compilation, captured.inputs, captured.weights, captured.outputs)
+    program = Program(
+        compilation, captured.inputs, captured.weights, captured.literals, captured.outputs
+    )
+    # Loading may wait for the GPU, which a call must not. An exported program's may be absent.
+    if _is_present_gpu(captured.device) and program._plan_for_gpu(captured.device):
+        program._launcher(captured.device)
+    return program
+
+
+def _is_present_gpu(device: torch.device) -> bool:
+    return (
+        device.type == "cuda"
+        and torch.cuda.is_available()
+        and device.index in range(torch.cuda.device_count())
+    )
 
 
 def _architectures(target: str | Sequence[str] | None, device: torch.device) -> list[str]:
@@ -64,5 +80,9 @@ def _architectures(target: str | Sequence[str] | None, device: torch.device) -> 
 def _gpu_architecture(device: torch.device) -> str:
     if not torch.cuda.is_available():
         raise Error('target "cuda" needs a GPU, and there is none; name one, such as "sm_90"')
-    major, minor = torch.cuda.get_device_capability(device if device.type == "cuda" else None)
-    return f"sm_{major}{minor}"
+    if not _is_present_gpu(device):
+        device = torch.device("cuda", torch.cuda.current_device())
+    chip, known = gpu_architecture(device), _native.gpu_architectures()
+    if architecture := newest_for(chip, known):
+        return architecture
+    raise UnsupportedError(f"device {device} is {chip}, but Argand needs {known[0]} or later")

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from argand import torch_internals as internals
+from argand._native import Size
 from argand.errors import Error, UnsupportedError
 
 # Values that cannot change once captured, so that comparing them at a call proves something.
@@ -17,13 +18,25 @@ _PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 
 
 def check_tensor(name: str, value: object) -> None:
-    """Refuses all but a strided tensor in CPU memory. The runtime checks dtype, rank and sizes."""
+    """Refuses all but a strided tensor. The runtime checks its dtype, rank and sizes."""
     if not isinstance(value, torch.Tensor):
         raise Error(f"argument '{name}' must be a tensor, not {type(value).__name__}")
-    if not value.is_cpu:
-        reason = "Argand has no CUDA runtime yet" if value.is_cuda else "it must be on the CPU"
-        raise Error(f"argument '{name}' is on device {value.device}, but {reason}")
     check_layout(name, value)
+
+
+def common_device(labels: Sequence[str], tensors: Sequence[torch.Tensor]) -> torch.device:
+    """The one device that all the tensors are on. There must be at least one tensor."""
+    device = tensors[0].device
+    for i in range(1, len(tensors)):
+        if tensors[i].device != device:
+            advice = "all must be on one device"
+            if any(x.is_cpu and x.ndim == 0 for x in (tensors[0], tensors[i])):
+                advice += ", even a tensor with no axes"
+            raise Error(
+                f"{labels[i]} is on device {tensors[i].device}, but {labels[0]} is on {device}; "
+                + advice
+            )
+    return device
 
 
 def check_layout(name: str, tensor: torch.Tensor) -> None:
@@ -93,6 +106,7 @@ class Inputs:
 
         self.names = [name for i, name in enumerate(self._names) if i not in self._constants]
         """Each tensor's name, as the model's author would write it."""
+        self.labels = [f"argument '{name}'" for name in self.names]
         self._positional_count, self._keywords = len(args), list(kwargs)
         self._is_flat = not kwargs and all(isinstance(arg, torch.Tensor) for arg in args)
 
@@ -164,6 +178,18 @@ class _Shape(tuple[object, ...]):
     """The place of a `torch.Size`, whose items may be slots."""
 
 
+def size_as_shape(size: Size) -> list[Size | int]:
+    """The shape of an empty result that stands for an integer, which may be negative.
+
+    A shape is known on the host, whereas reading a value would wait for the GPU.
+    """
+    return [0, size.max(0), (-size).max(0)]
+
+
+def _read_size(result: torch.Tensor) -> int:
+    return result.shape[1] - result.shape[2]
+
+
 class Outputs:
     """The structure of a model's result, with slots for its tensors and dynamic sizes."""
 
@@ -199,7 +225,7 @@ class Outputs:
             if isinstance(leaf, _Shape):
                 return torch.Size(map(fill, leaf))
             if isinstance(leaf, _Slot):
-                return next(rest) if leaf is _Slot.TENSOR else int(next(rest))
+                return next(rest) if leaf is _Slot.TENSOR else _read_size(next(rest))
             return leaf
 
         return internals.tree_unflatten(map(fill, self._leaves), self._structure)

@@ -1,23 +1,15 @@
 """A compiled model: the call, and views of what was compiled."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import torch
 
 from argand import _native
-from argand.errors import Error, UnsupportedError
-from argand.interface import Inputs, Outputs, check_tensor
-
-Allocator = Callable[[tuple[int, ...], str], torch.Tensor]
-
-_CPU = torch.device("cpu")
-
-
-def allocate_on_cpu(shape: tuple[int, ...], dtype: str) -> torch.Tensor:
-    return torch.empty(size=shape, dtype=getattr(torch, dtype), device=_CPU)
+from argand.errors import Error
+from argand.interface import Inputs, Outputs, check_tensor, common_device
+from argand.launcher import CPU, Launcher, gpu_architecture, newest_for
 
 
 @dataclass(frozen=True)
@@ -36,16 +28,26 @@ class Program:
         compilation: _native.Compilation,
         inputs: Inputs,
         weights: Sequence[tuple[str, torch.Tensor]],
+        literals: Sequence[torch.Tensor],
         outputs: Outputs,
     ) -> None:
         self._compilation = compilation
         self._inputs = inputs
         self._weights = weights
+        self._literals = literals
         self._outputs = outputs
+        self._plans = compilation.plans
+        self._gpu_plans = {plan.architecture: plan for plan in self._plans if plan.device == "cuda"}
+        self._labels = inputs.labels + [f"weight '{name}'" for name, _ in weights]
+        # Loaded at the first call on a device, since a program may be compiled for another machine.
+        self._launchers: dict[torch.device, Launcher] = {}
+        self._simulations: dict[tuple[str, int | None], _native.Simulation] = {}
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         """Returns what the model would. Wrong arguments raise before anything runs."""
-        return self._run(args, kwargs)
+        tensors = self._tensors(args, kwargs)
+        device = common_device(self._labels, tensors) if tensors else self._default_device()
+        return self._outputs.assemble(self._launcher(device).run(tensors))
 
     def mlir(self, stage: str = "input", *, locations: bool = False) -> str:
         """The IR at a stage, "input", "real" or "fused", as text that argand-opt reads."""
@@ -54,10 +56,7 @@ class Program:
     @property
     def ptx(self) -> str:
         """The PTX for the first GPU target."""
-        for plan in self._compilation.plans:
-            if plan.device == "cuda":
-                return plan.image.decode()
-        raise Error(f'a program for {self._targets} has no PTX; add a target such as "sm_90"')
+        return self._gpu_plan().image.decode()
 
     @property
     def kernels(self) -> list[Kernel]:
@@ -72,38 +71,84 @@ class Program:
     def __repr__(self) -> str:
         return f"<argand.Program({', '.join(self._inputs.names)}) for {self._targets}>"
 
-    def _run(
-        self,
-        args: Sequence[object],
-        kwargs: Mapping[str, object],
-        allocate: Allocator = allocate_on_cpu,
-        variant: str | None = None,
-        launches: list[tuple[str, str]] | None = None,
-    ) -> Any:
-        """The call, with the means to steer and watch it that `Executable.run` describes."""
-        executable = self._executable
+    def _tensors(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[torch.Tensor]:
+        """Checks a call, and returns its tensors and then the weights."""
         tensors = self._inputs.tensors(args, kwargs)
         for name, weight in self._weights:
-            check_tensor(name, weight)  # `Module.to` moves a parameter in place.
+            check_tensor(name, weight)  # `Module.to` changes a parameter in place.
             tensors.append(weight)
-        results = executable.run(tensors, allocate, torch.get_num_threads(), variant, launches)
-        return self._outputs.assemble(results)
+        return tensors
 
-    @cached_property
-    def _executable(self) -> _native.Executable:
-        """Loaded on the first call, since a program may be compiled for another machine."""
-        failure: Error = UnsupportedError(
-            f"a program for {self._targets} cannot be called, as Argand has no CUDA runtime yet; "
-            'read its .ptx, or add the target "cpu"'
+    def _default_device(self) -> torch.device:
+        """Where a call with no tensors runs: on the first target."""
+        if self._plans[0].device == "cpu":
+            return CPU
+        self._require_gpu()
+        return torch.device("cuda", torch.cuda.current_device())
+
+    def _launcher(self, device: torch.device) -> Launcher:
+        launcher = self._launchers.get(device)
+        if launcher is None:
+            # If two threads race, both use one launcher, so none is unloaded while its kernels run.
+            launcher = self._launchers.setdefault(device, self._load(device))
+        return launcher
+
+    def _load(self, device: torch.device) -> Launcher:
+        if device.type == "cpu":
+            return self._load_on_cpu()
+        if device.type != "cuda":
+            raise self._wrong_device(device, "Argand runs only on the CPU and on CUDA devices")
+        if plan := self._plan_for_gpu(device):
+            return Launcher(plan, device, self._literals)
+        chip = gpu_architecture(device)
+        raise self._wrong_device(
+            device, f'that {chip} cannot run a program for {self._targets}; add the target "cuda"'
         )
-        for plan in self._compilation.plans:
+
+    def _load_on_cpu(self) -> Launcher:
+        failure = None
+        for plan in self._plans:
             if plan.device == "cpu":
                 try:
-                    return _native.Executable(plan)
+                    return Launcher(plan, CPU, self._literals)
                 except Error as error:  # This processor may still run a later target.
                     failure = error
-        raise failure
+        if failure:
+            raise failure
+        self._require_gpu()
+        raise self._wrong_device(
+            CPU,
+            f"the program is for {self._targets}; move it to a GPU, use argand.simulate, "
+            'or add the target "cpu"',
+        )
+
+    def _plan_for_gpu(self, device: torch.device) -> _native.Plan | None:
+        architecture = newest_for(gpu_architecture(device), list(self._gpu_plans))
+        return self._gpu_plans[architecture] if architecture else None
+
+    def _gpu_plan(self, architecture: str | None = None) -> _native.Plan:
+        if not self._gpu_plans:
+            raise Error(f'a program for {self._targets} has no PTX; add a target such as "sm_90"')
+        return self._gpu_plans[architecture or next(iter(self._gpu_plans))]
+
+    def _simulation(self, architecture: str | None, max_blocks: int | None) -> _native.Simulation:
+        plan = self._gpu_plan(architecture)
+        key = (plan.architecture, max_blocks)
+        if key not in self._simulations:
+            self._simulations[key] = _native.Simulation(plan, max_blocks)
+        return self._simulations[key]
+
+    def _require_gpu(self) -> None:
+        if not torch.cuda.is_available():
+            raise Error(
+                f"a program for {self._targets} needs a GPU, but PyTorch finds no CUDA driver or "
+                'no GPU; run it with argand.simulate, or compile it for "cpu"'
+            )
+
+    def _wrong_device(self, device: torch.device, reason: str) -> Error:
+        subject = self._labels[0] if self._labels else "the call"
+        return Error(f"{subject} is on device {device}, but {reason}")
 
     @property
     def _targets(self) -> str:
-        return ", ".join(plan.architecture for plan in self._compilation.plans)
+        return ", ".join(plan.architecture for plan in self._plans)

@@ -93,6 +93,14 @@ def marks_region(node: Node) -> bool:
     return node.target in switches
 
 
+# --- CUDA ---
+
+
+def current_stream(gpu: int) -> int:
+    """`torch.cuda.current_stream(gpu).cuda_stream`, without the microseconds that it takes."""
+    return torch._C._cuda_getCurrentRawStream(gpu)
+
+
 # --- Sizes ---
 
 FloorDiv = sympy_functions.FloorDiv

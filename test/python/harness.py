@@ -1,12 +1,24 @@
-"""How a test compiles and runs a program. Numeric tests go through here, and name no back end."""
+"""How a test compiles and runs a program, on the CPU, in the PTX simulator and on a GPU.
 
+A test that runs one through here is marked `numeric`. It is compiled once, and each call then runs
+on every back end that both the marker and `--backends` allow. Tests build their tensors on the CPU.
+"""
+
+import contextlib
 from dataclasses import dataclass, field
 
+import pytest
 import torch
+from torch.utils import _pytree as pytree
 
 import argand
-from argand.program import allocate_on_cpu
+from argand.launcher import CPU, allocator
+from argand.simulation import run_in_simulator
 from equality import assert_equals_eager
+
+BACKENDS = ("cpu", "simulator", "gpu")
+selected = ["cpu", "simulator"]  # for the whole run, by conftest.py
+active = selected  # for the current test, or None if it is not marked
 
 DYNAMIC = torch.export.Dim.DYNAMIC
 
@@ -19,36 +31,123 @@ def real(*shape, dtype=torch.float32, seed=0):
     return randn(*shape, dtype=dtype, seed=seed)
 
 
-def compile(fn, inputs=(), dynamic_shapes=None, **options):
-    return argand.compile(fn, inputs, dynamic_shapes, **options)
+def targets():
+    """The CPU is always first, so that a test may also call its program directly."""
+    return ["cpu"] + ["sm_90"] * ("simulator" in selected) + ["cuda"] * ("gpu" in selected)
+
+
+def compile(fn, inputs=(), dynamic_shapes=None, target=None, **options):
+    target = targets() if target is None else target
+    return argand.compile(fn, inputs, dynamic_shapes, target, **options)
+
+
+def copy_to(device, x):
+    """Unlike `Tensor.to`, keeps any strides, the offset, and a lazy conjugation or negation."""
+    memory = torch.empty(0, dtype=torch.uint8, device=x.device).set_(x.untyped_storage())
+    memory = memory.to(device, copy=True).untyped_storage()
+    y = torch.empty(0, dtype=x.dtype, device=device)
+    y.set_(memory, x.storage_offset(), x.shape, x.stride())
+    y = y.conj() if x.is_conj() else y
+    return torch._neg_view(y) if x.is_neg() else y
 
 
 @dataclass
 class Run:
-    outputs: object = None
+    backend: str
+    outputs: object = None  # on the CPU
     launches: list = field(default_factory=list)  # each kernel's name, and its variant's
     buffers: list = field(default_factory=list)  # every result and intermediate
+    traffic: list = field(default_factory=list)  # each `argand.Launch`, in the simulator
 
 
-def run(program, inputs, variant=None):
+def run_on(backend, program, inputs, variant=None, **simulator_options):
     """Calls a program. Fresh memory is filled with garbage, so an unwritten element shows."""
-    record = Run()
+    record = Run(backend)
+    device = torch.device("cuda", torch.cuda.current_device()) if backend == "gpu" else CPU
 
     def allocate(shape, dtype):
-        buffer = allocate_on_cpu(shape, dtype)
-        buffer.untyped_storage().fill_(0x7F)
+        buffer = allocator(device)(shape, dtype)
+        if buffer.numel():
+            buffer.untyped_storage().fill_(0x7F)
         record.buffers.append(buffer)
         return buffer
 
-    record.outputs = program._run(inputs, {}, allocate, variant, record.launches)
+    if backend == "simulator":
+        simulated = run_in_simulator(program, inputs, {}, allocate, variant, **simulator_options)
+        record.outputs, record.traffic = simulated.outputs, simulated.launches
+        record.launches = [(launch.name, launch.variant) for launch in simulated.launches]
+        return record
+
+    tensors = program._tensors(inputs, {})
+    if backend == "gpu":
+        tensors = [copy_to(device, x) for x in tensors]
+    results = program._launcher(device).run(tensors, allocate, variant, record.launches)
+    record.outputs = program._outputs.assemble([result.cpu() for result in results])
     return record
+
+
+def backends():
+    assert active is not None, "a test that runs a program needs @pytest.mark.numeric"
+    return active
+
+
+@contextlib.contextmanager
+def naming(backend, **options):
+    try:
+        yield
+    except BaseException as failure:
+        details = "".join(f", {key}: {value}" for key, value in options.items() if value)
+        failure.add_note(f"back end: {backend}{details}")
+        raise
+
+
+def run(program, inputs, variant=None):
+    """Calls a program on each back end, and returns a `Run` for each."""
+    records = []
+    for backend in backends():
+        with naming(backend):
+            records.append(run_on(backend, program, inputs, variant))
+    return records
+
+
+class Call:
+    """One call of a program, to be run in several ways and compared with eager each time."""
+
+    def __init__(self, program, fn, inputs):
+        self.program, self.fn, self.inputs = program, fn, inputs
+        self.accepted = []
+
+    def check_on(self, backend, variant=None, **simulator_options):
+        with naming(backend, variant=variant, **simulator_options):
+            record = run_on(backend, self.program, self.inputs, variant, **simulator_options)
+            # The comparison runs eager five times, and back ends often agree to the bit.
+            if not any(is_identical(record.outputs, other) for other in self.accepted):
+                assert_equals_eager(self.fn, self.inputs, record.outputs)
+                self.accepted.append(record.outputs)
+        return record
+
+
+def is_identical(a, b):
+    def same(x, y):
+        if isinstance(x, torch.Tensor) and isinstance(y, torch.Tensor):
+            return x.dtype == y.dtype and torch.equal(x, y)
+        return type(x) is type(y) and x == y
+
+    (a, structure), (b, other_structure) = pytree.tree_flatten(a), pytree.tree_flatten(b)
+    return structure == other_structure and all(map(same, a, b))
 
 
 def check(program, fn, inputs, variant=None):
-    """Runs a program and compares it with eager."""
-    record = run(program, inputs, variant)
-    assert_equals_eager(fn, inputs, record.outputs)
-    return record
+    """As `run`, and compares each outcome with eager."""
+    call = Call(program, fn, inputs)
+    return [call.check_on(backend, variant) for backend in backends()]
+
+
+def check_refused(program, inputs):
+    """Each back end must refuse the call for its sizes."""
+    for backend in backends():
+        with naming(backend), pytest.raises(argand.ShapeError):
+            run_on(backend, program, inputs)
 
 
 def compile_for_sizes(fn, build, sizes):

@@ -9,7 +9,7 @@ from torch.export import Dim
 
 from argand import Error, ShapeError, UnsupportedError
 from equality import assert_equals_eager
-from harness import DYNAMIC, check, compile, randn, run
+from harness import DYNAMIC, check, check_refused, compile, randn
 from workloads import WORKLOADS, Program
 
 
@@ -29,6 +29,7 @@ def state(exported):
     return str(exported), list(size.node.shape_env.guards), dict(size.node.shape_env.var_to_range)
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", ["prod_arange", "rope_table", "rope_video"])
 def test_a_workload(name):
     case = WORKLOADS[name]
@@ -40,6 +41,7 @@ def test_a_workload(name):
     assert state(exported) == before
 
 
+@pytest.mark.numeric
 def test_after_decomposition():
     case = WORKLOADS["rope_table"]
     check(compile(case.export().run_decompositions()), case.fn, case.inputs(case.others[1]))
@@ -76,6 +78,7 @@ def test_weights_nesting_keywords_and_regions():
         program({"audio": randn(10, 3)}, 2, gain=gain)
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("prepare", [lambda exported: exported, reloaded], ids=["fresh", "loaded"])
 def test_guards_are_kept_even_where_an_op_hid_the_users_own(prepare):
     def fn(z):
@@ -85,10 +88,10 @@ def test_guards_are_kept_even_where_an_op_hid_the_users_own(prepare):
     program = compile(prepare(export(fn, (randn(6),), {0: DYNAMIC})))
     check(program, fn, (randn(10),))
     for n in (2, 7):
-        with pytest.raises(ShapeError):
-            run(program, (randn(n),))
+        check_refused(program, (randn(n),))
 
 
+@pytest.mark.numeric
 def test_a_derived_dim():
     def fn(a, b):
         return a * b[::2]
@@ -109,6 +112,7 @@ def is_four(graph, size):
     return node
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize(
     "assertion",
     [
@@ -134,6 +138,7 @@ def test_an_assertion_in_the_graph_is_a_constraint(assertion):
         program(randn(3))
 
 
+@pytest.mark.numeric
 def test_a_guard_deferred_to_run_time_is_a_constraint():
     def fn(z):
         return z * 2 if z.shape[0] % 3 == 1 else -z

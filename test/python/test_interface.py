@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import torch
-from torch._subclasses import FakeTensorMode
 
 from argand import Error, ShapeError, UnsupportedError
 from equality import assert_equals_eager
@@ -34,12 +33,14 @@ def rows(n):
     return (randn(n, 3),)
 
 
+@pytest.mark.numeric
 def test_weights_are_named_arguments():
     program = check_sizes(torch.nn.Sequential(Gain(), Gain()), rows)
     for name in ("0.weight", "0.bias", "1.scale", "1.plain"):
         assert f'"{name}"' in program.mlir("input")
 
 
+@pytest.mark.numeric
 def test_weights_are_read_at_each_call():
     model = Gain()
     program = compile(model, rows(2))
@@ -57,18 +58,21 @@ def test_a_weight_that_has_since_changed_dtype_is_refused():
         program(*rows(2))
 
 
+@pytest.mark.numeric
 def test_shared_weights():
     first, second = Gain(), Gain()
     second.weight = first.weight
     check_sizes(torch.nn.Sequential(first, second, first), rows)
 
 
+@pytest.mark.numeric
 def test_a_method_and_a_closure_have_weights_too():
     model, offset = Gain(), randn(3)
     check_sizes(model.forward, rows)
     check_sizes(lambda z: (model(z) + offset, offset), rows)
 
 
+@pytest.mark.numeric
 def test_an_input_named_like_a_weight():
     class Model(Gain):
         def forward(self, weight):
@@ -99,6 +103,7 @@ def nested_program():
     return compile(nested, nested_inputs(4), {"batch": {"audio": {0: DYNAMIC}}})
 
 
+@pytest.mark.numeric
 def test_nested_arguments_and_results(nested_program):
     for n in (4, 0, 7):
         check(nested_program, nested, nested_inputs(n))
@@ -123,6 +128,7 @@ def test_other_structures_and_constants_are_refused(nested_program, spoil, messa
         nested_program(*spoil(*nested_inputs(4)))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize(("example", "other"), [(2, 3), (1, True), (0.0, -0.0), (1j, 2j)])
 def test_a_number_is_fixed_at_its_example(example, other):
     z = randn(3)
@@ -142,6 +148,7 @@ def test_arguments_go_by_position_or_keyword():
         assert_equals_eager(lambda a, b, c: fn(a, b, c=c, self=2), (a, b, c), got)
 
 
+@pytest.mark.numeric
 def test_a_decorator_that_changes_the_arguments():
     def scale(z, gain):
         return z * gain
@@ -153,6 +160,7 @@ def test_a_decorator_that_changes_the_arguments():
     check_sizes(doubled, rows)
 
 
+@pytest.mark.numeric
 def test_programs_without_tensors_on_one_side():
     for fn, inputs in [(lambda: torch.arange(3) * 1j, ()), (lambda z: (None, 3), rows(2))]:
         check(compile(fn, inputs), fn, inputs)
@@ -177,18 +185,33 @@ class Wrapped(torch.Tensor):
         (lambda: torch.Tensor._make_subclass(Wrapped, randn(4, 3)), Error, "'z' is a Wrapped"),
     ],
 )
-def test_a_wrong_tensor_is_refused_before_anything_is_allocated(wrong, error, message):
-    program = compile(lambda z: z * 2, rows(4), [{0: DYNAMIC}])
-    with pytest.raises(error, match=message):
-        program._run((wrong(),), {}, allocate=lambda *_: pytest.fail("allocated"))
-
-
-def test_a_cuda_tensor_is_refused():
-    program = compile(lambda z: z * 2, rows(4))
-    with FakeTensorMode():
-        z = torch.empty(4, 3, dtype=torch.complex64, device="cuda")
-    with pytest.raises(Error, match=r"'z' is on device cuda.*no CUDA runtime"):
+def test_a_wrong_tensor_is_refused_before_anything_is_allocated(wrong, error, message, monkeypatch):
+    program, z = compile(lambda z: z * 2, rows(4), [{0: DYNAMIC}]), wrong()
+    with monkeypatch.context() as patch, pytest.raises(error, match=message):
+        patch.setattr(torch, "empty", lambda *_, **__: pytest.fail("allocated"))
         program(z)
+
+
+def test_numpy_values_in_a_model():
+    import numpy  # The numeric tests in this file run without it.
+
+    def fn(z):
+        return z * numpy.sqrt(2.0) * torch.from_numpy(numpy.arange(3))
+
+    program = compile(fn, rows(5), [{0: DYNAMIC}])
+    for n in (5, 0, 1, 2, 19):
+        assert_equals_eager(fn, rows(n), program(*rows(n)))
+
+
+@pytest.mark.numeric
+def test_sizes_among_the_results_need_no_launch():
+    def fn(z):
+        return z.shape[0] - 7, z.shape, z.shape[0] * 2**58
+
+    program = compile(fn, rows(4), [{0: DYNAMIC}])
+    for n in (0, 7, 19):
+        for record in check(program, fn, rows(n)):
+            assert record.launches == [], record.backend
 
 
 def test_a_call_runs_no_pytorch_op_but_allocation():
@@ -205,6 +228,7 @@ def test_results_are_on_the_cpu_whatever_the_default_device():
     assert_equals_eager(torch.neg, inputs, got)
 
 
+@pytest.mark.numeric
 def test_compiling_in_inference_mode():
     with torch.inference_mode():
         program = compile(scaled_rows, rows(4), "auto")
@@ -230,10 +254,12 @@ def test_what_cannot_be_checked_cannot_be_an_argument_or_a_result():
         compile(lambda z: object(), (randn(2),))
 
 
-def test_the_manuals_example_runs():
-    page = (Path(__file__).parents[2] / "docs" / "pytorch.md").read_text()
-    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(example, {})
+@pytest.mark.parametrize("page", ["README.md", "docs/pytorch.md"])
+def test_a_pages_examples_run(page):
+    text = (Path(__file__).parents[2] / page).read_text()
+    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert examples
+    exec("\n".join(examples), {})
 
 
 def test_misuse_of_compile():

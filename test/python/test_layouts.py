@@ -1,12 +1,13 @@
 """Inputs in any layout, through every variant of a kernel, on any number of threads."""
 
 import functools
+import re
 
 import pytest
 import torch
 
 from argand import Error
-from harness import check, compile, randn, run
+from harness import Call, backends, check, compile, copy_to, randn, run
 from workloads import WORKLOADS
 
 
@@ -39,7 +40,7 @@ LAYOUTS = {
     "all_at_once": lambda x: torch._neg_view(every_other(transposed(x))).conj(),
 }
 
-NAMES = ["prod", "scalar_mul", "construct", "prod_arange", "rope_arange", "rope_table"]
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
 
 
 @functools.cache
@@ -53,6 +54,23 @@ def on_plain_copies(fn):
     return lambda *xs: fn(*(x.clone(memory_format=torch.contiguous_format) for x in xs))
 
 
+def variants_on(backend, program):
+    if backend == "cpu":
+        return {(kernel.name, variant) for kernel in program.kernels for variant in kernel.variants}
+    return set(re.findall(r"\.entry argand_(\w+)_(\w+)\(", program.ptx))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_harness_keeps_a_layout_on_its_way_to_a_gpu(layout):
+    x = LAYOUTS[layout](randn(4, 5))
+    y = copy_to("cpu", x)
+    assert torch.equal(x, y)
+    assert y.data_ptr() != x.data_ptr()
+    for query in ("stride", "storage_offset", "is_conj", "is_neg"):
+        assert getattr(y, query)() == getattr(x, query)()
+
+
+@pytest.mark.numeric
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", NAMES)
 def test_any_layout(name, layout):
@@ -61,18 +79,25 @@ def test_any_layout(name, layout):
     check(compiled(name), on_plain_copies(case.fn), inputs)
 
 
-@pytest.mark.parametrize("name", [*NAMES, "rope_video"])
+@pytest.mark.numeric
+@pytest.mark.parametrize("name", NAMES)
 def test_every_variant_runs_and_is_right(name):
     case, program = WORKLOADS[name], compiled(name)
-    inputs = case.inputs(case.others[-1])
-    # Only large results stream. The next test has those.
-    variants = {(k.name, v) for k in program.kernels for v in k.variants if v != "streaming"}
-    ran = set()
-    for variant in {variant for _, variant in variants}:
-        ran.update(check(program, case.fn, inputs, variant).launches)
-    assert ran == variants
+    sizes = [case.others[-1]]
+    if case.group == "core":  # Only rows of whole vectors are "wide".
+        sizes.append(dict(B=33, S=68))
+    calls = [Call(program, case.fn, case.inputs(each)) for each in sizes]
+    for backend in backends():
+        # Only large results stream. The next test has those.
+        variants = variants_on(backend, program) - {(k.name, "streaming") for k in program.kernels}
+        ran = set()
+        for variant in {variant for _, variant in variants}:
+            for call in calls:
+                ran.update(call.check_on(backend, variant).launches)
+        assert ran == variants, backend
 
 
+@pytest.mark.numeric("cpu")
 @pytest.mark.parametrize(
     ("name", "sizes"),
     [
@@ -84,27 +109,31 @@ def test_every_variant_runs_and_is_right(name):
 def test_large_results_stream_past_the_caches(name, sizes):
     case = WORKLOADS[name]
     inputs = [misaligned(x) for x in case.inputs(sizes)]
-    launches = check(compiled(name), on_plain_copies(case.fn), inputs).launches
-    assert "streaming" in [variant for _, variant in launches]
+    (record,) = check(compiled(name), on_plain_copies(case.fn), inputs)
+    assert "streaming" in [variant for _, variant in record.launches]
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize(
-    ("layout", "variant"),
+    ("layout", "on_cpu", "on_gpu"),
     [
-        ("contiguous", "dense"),
-        ("misaligned", "dense"),
-        ("padded_rows", "rows"),
-        ("transposed", "strided"),
-        ("every_other", "strided"),
-        ("conjugated", "rows"),
-        ("negated", "rows"),
+        ("contiguous", "dense", "wide"),
+        ("misaligned", "dense", "dense"),
+        ("padded_rows", "rows", "strided"),
+        ("transposed", "strided", "strided"),
+        ("every_other", "strided", "strided"),
+        ("conjugated", "rows", "strided"),
+        ("negated", "rows", "strided"),
     ],
 )
-def test_a_call_picks_the_fastest_variant_that_fits(layout, variant):
-    inputs = (LAYOUTS[layout](randn(7, 67)),)
-    assert [ran for _, ran in run(compiled("scalar_mul"), inputs).launches] == [variant]
+def test_a_call_picks_the_fastest_variant_that_fits(layout, on_cpu, on_gpu):
+    inputs = (LAYOUTS[layout](randn(7, 68)),)
+    for record in run(compiled("scalar_mul"), inputs):
+        expected = on_cpu if record.backend == "cpu" else on_gpu
+        assert [ran for _, ran in record.launches] == [expected], record.backend
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("layout", ["transposed", "expanded", "all_at_once"])
 def test_the_examples_layout_ties_nothing(layout):
     def fn(z, w):
@@ -116,6 +145,7 @@ def test_the_examples_layout_ties_nothing(layout):
     check(program, fn, (randn(3, 9), randn(3, 9, seed=1)))
 
 
+@pytest.mark.numeric
 def test_the_imaginary_part_of_a_conjugate_is_a_negated_view():
     def fn(z, x):
         return z * (1 + 3j) + x
@@ -136,6 +166,7 @@ def restore_threads():
     torch.set_num_threads(threads)
 
 
+@pytest.mark.numeric("cpu")
 @pytest.mark.usefixtures("restore_threads")
 def test_results_do_not_depend_on_the_number_of_threads():
     def fn(z):
@@ -145,7 +176,7 @@ def test_results_do_not_depend_on_the_number_of_threads():
     for shape in [(3, 200_003), (1031, 517), (200_003, 3)]:
         inputs = (randn(*shape).sgn(),)
         torch.set_num_threads(1)
-        expected = check(program, fn, inputs).outputs
+        (expected,) = check(program, fn, inputs)
         for threads in (2, 3, 7):
             torch.set_num_threads(threads)
-            torch.testing.assert_close(run(program, inputs).outputs, expected, rtol=0, atol=0)
+            torch.testing.assert_close(program(*inputs), expected.outputs, rtol=0, atol=0)

@@ -1,10 +1,11 @@
 """Ops as models write them: scalars, promotion, axes and edge cases, each at several sizes."""
 
-import numpy
 import pytest
 import torch
 
-from harness import check, check_sizes, compile, randn, real, run
+from harness import check, check_sizes, compile, naming, randn, real, run
+
+pytestmark = pytest.mark.numeric
 
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 c64, c128 = torch.complex64, torch.complex128
@@ -42,7 +43,6 @@ def cases(**programs):
     ),
     tensor_literals=lambda z, x: z * torch.tensor([1j, 2, 3]) + torch.tensor(0.5),
     tensors_from_sizes=lambda z, x: (torch.tensor(z.shape[0]), torch.tensor([z.numel(), 2])),
-    numpy=lambda z, x: z * numpy.sqrt(2.0) * torch.from_numpy(numpy.arange(3)),
     dtype_queries=lambda z, x: x.to(torch.promote_types(torch.result_type(z, x), f64)),
     indexing=lambda z, x: (z[1:], z[:-1], z[::2], z[-3:, 1], z[..., None, 1:], z[2:100]),
     slice_by_size=lambda z, x: (z[: z.shape[0] // 2], z[z.shape[0] // 2 :]),
@@ -90,12 +90,15 @@ def test_casts_round_exactly_as_eager_does(source):
         return [x.to(dtype) for dtype in dtypes] + [x.bfloat16().double()]
 
     x = (randn(37, dtype=c128) * 100 * (torch.arange(37) % 3)).to(source)
-    torch.testing.assert_close(run(compile(fn, (x,)), (x,)).outputs, fn(x), rtol=0, atol=0)
+    for record in run(compile(fn, (x,)), (x,)):
+        with naming(record.backend):
+            torch.testing.assert_close(record.outputs, fn(x), rtol=0, atol=0)
 
 
 def test_a_real_operand_has_no_imaginary_part_to_spoil_a_sum():
     z = torch.tensor([complex(torch.inf, 1), complex(1, -torch.inf)])
-    assert torch.equal(run(compile(lambda z: z + 2, (z,)), (z,)).outputs, z + 2)
+    for record in run(compile(lambda z: z + 2, (z,)), (z,)):
+        assert torch.equal(record.outputs, z + 2), record.backend
 
 
 def test_grad_mode_profiler_and_disabled_autocast_regions():
@@ -163,5 +166,5 @@ def test_results_that_need_no_arithmetic():
         return z, z, torch.ones(2), z.conj()
 
     z = randn(4)
-    outputs = check(compile(fn, (z,)), fn, (z,)).outputs
-    assert all(output.data_ptr() != z.data_ptr() for output in outputs)
+    for record in check(compile(fn, (z,)), fn, (z,)):
+        assert all(output.data_ptr() != z.data_ptr() for output in record.outputs), record.backend

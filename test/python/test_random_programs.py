@@ -44,6 +44,7 @@ STEPS = [
 ]
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("seed", range(24))
 def test_random_program(seed):
     def fn(z, x):

@@ -7,7 +7,7 @@ import torch
 from torch.export import Dim
 
 from argand import Error, ShapeError, UnsupportedError
-from harness import DYNAMIC, check, check_sizes, compile, compile_for_sizes, randn, run
+from harness import DYNAMIC, check, check_refused, check_sizes, compile, compile_for_sizes, randn
 
 
 def rows(n):
@@ -20,14 +20,14 @@ def check_accepts_exactly(fn, example, accepted, sizes=range(13)):
         if n in accepted:
             check(program, fn, rows(n))
         else:
-            with pytest.raises(ShapeError):
-                run(program, rows(n))
+            check_refused(program, rows(n))
 
 
 def scaled_by_position(z):
     return (z * torch.arange(z.shape[0])[:, None]).t().reshape(-1)
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("example", [0, 1, 2, 3])
 def test_any_example_serves_every_size(example):
     program = check_sizes(scaled_by_position, rows, (example, 0, 1, 2, 3, 40))
@@ -42,6 +42,7 @@ def test_the_example_leaves_no_mark_on_the_ir():
     assert len({(p.mlir("real"), *p.constraints) for p in programs}) == 1
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("dynamic_shapes", ["auto", [[DYNAMIC] * 2] * 2])
 def test_sizes_that_are_equal_in_the_example_are_not_tied(dynamic_shapes):
     def fn(a, b):
@@ -51,6 +52,7 @@ def test_sizes_that_are_equal_in_the_example_are_not_tied(dynamic_shapes):
     check(compile(fn, (z, z), dynamic_shapes), fn, (randn(2, 3), randn(5, 1)))
 
 
+@pytest.mark.numeric
 def test_two_dynamic_axes_merge_and_split():
     def fn(z):
         return z.reshape(-1, 4).view(z.shape[1], z.shape[0], 4)
@@ -58,6 +60,7 @@ def test_two_dynamic_axes_merge_and_split():
     check_sizes(fn, lambda n: (randn(n, 2 * n + 1, 4),))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("example", [2, 8, 13])
 def test_the_size_of_a_clamped_slice_is_not_the_examples(example):
     def fn(z):
@@ -67,6 +70,7 @@ def test_the_size_of_a_clamped_slice_is_not_the_examples(example):
     assert check_sizes(fn, rows, (example, 0, 1, 7, 8, 9)).constraints == []
 
 
+@pytest.mark.numeric
 def test_a_slice_does_not_settle_a_later_branch():
     def fn(z):
         head = z[:8]
@@ -75,10 +79,12 @@ def test_a_slice_does_not_settle_a_later_branch():
     check_accepts_exactly(fn, 10, range(8, 13))
 
 
+@pytest.mark.numeric
 def test_a_branch_on_the_size_of_an_unused_tensor():
     check_accepts_exactly(lambda z: z * 2 if z[3:].shape[0] > 4 else z, 10, range(8, 13))
 
 
+@pytest.mark.numeric
 def test_a_branch_inside_a_region_on_the_size_of_an_unused_tensor():
     def fn(z):
         with torch.no_grad():
@@ -87,14 +93,17 @@ def test_a_branch_inside_a_region_on_the_size_of_an_unused_tensor():
     check_accepts_exactly(fn, 10, range(8, 13))
 
 
+@pytest.mark.numeric
 def test_a_branch_on_emptiness_is_kept():
     check_accepts_exactly(lambda z: z.sum(0) if z.numel() else z.prod(0), 5, range(1, 13))
 
 
+@pytest.mark.numeric
 def test_a_branch_on_size_one_is_kept():
     check_accepts_exactly(lambda z: z if z.shape[0] == 1 else -z, 5, set(range(13)) - {1})
 
 
+@pytest.mark.numeric
 def test_a_check_in_the_model_is_kept():
     def fn(z):
         torch._check(z.shape[0] < 9)
@@ -104,6 +113,7 @@ def test_a_check_in_the_model_is_kept():
     check_accepts_exactly(fn, 4, {0, 2, 4, 6, 8})
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize(
     ("fn", "example", "accepted"),
     [
@@ -152,6 +162,7 @@ def test_a_broken_branch_names_its_line():
         program(*rows(3))
 
 
+@pytest.mark.numeric
 def test_a_named_dim_is_one_symbol_with_a_range():
     def fn(a, b):
         return a + 1, b + 1
@@ -168,6 +179,7 @@ def test_a_named_dim_is_one_symbol_with_a_range():
             program(randn(a), randn(b))
 
 
+@pytest.mark.numeric
 def test_a_derived_dim():
     def fn(z):
         return z[1:].unflatten(0, (-1, 2))
@@ -179,6 +191,7 @@ def test_a_derived_dim():
         program(*rows(8))
 
 
+@pytest.mark.numeric
 def test_dim_dynamic_takes_a_range():
     program = compile(torch.neg, rows(5), [{0: DYNAMIC(min=4, max=6)}])
     check(program, torch.neg, rows(4))
@@ -193,6 +206,7 @@ def test_symbols_are_named_for_their_argument_and_axis():
     assert "[batch_audio_0, batch_audio_1]" in program.mlir("input")
 
 
+@pytest.mark.numeric
 def test_a_dim_may_have_a_name_that_the_ir_reserves():
     program = compile(torch.neg, (randn(2, 3),), [[Dim("max"), Dim("länge")]])
     check(program, torch.neg, (randn(4, 5),))
@@ -216,6 +230,7 @@ def test_a_dynamic_size_that_the_model_fixes_is_an_error(fn, dim):
         compile(fn, rows(5), [{0: dim}])
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("fn", FIXES_THE_SIZE)
 def test_an_automatic_size_that_the_model_fixes_is_static(fn):
     program = compile(fn, rows(5), [{0: Dim.AUTO}])
@@ -225,6 +240,7 @@ def test_an_automatic_size_that_the_model_fixes_is_static(fn):
         program(*rows(6))
 
 
+@pytest.mark.numeric
 def test_a_size_that_the_example_broadcasts_is_fixed():
     example = (randn(1, 3), randn(4, 3))
     with pytest.raises(ShapeError, match="fixes it at 1"):
@@ -246,6 +262,7 @@ def test_a_named_dim_that_the_model_narrows_is_an_error(fn):
         compile(fn, rows(6), [{0: Dim("B")}])
 
 
+@pytest.mark.numeric
 def test_a_named_dim_whose_range_suffices_is_not_narrowed():
     def fn(z):
         return z[4] * torch.ones(16, 3)[: z.shape[0]] * z
@@ -281,6 +298,7 @@ def test_an_integer_cannot_be_dynamic():
         compile(lambda z, n: z * n, (randn(4), 2), [None, DYNAMIC])
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("grouped", [False, True])
 def test_variadic_arguments_take_one_entry_each_or_one_for_all(grouped):
     def fn(*zs):
@@ -291,6 +309,7 @@ def test_variadic_arguments_take_one_entry_each_or_one_for_all(grouped):
     check(program, fn, (randn(7), randn(2)))
 
 
+@pytest.mark.numeric
 def test_a_shapes_collection():
     z = randn(4)
     shapes = torch.export.ShapesCollection()

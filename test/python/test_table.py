@@ -99,6 +99,7 @@ def test_every_row_is_called():
     assert {str(op) for names in [*CALLS, ASSERTIONS] for op in ops(names)} == set(TABLE)
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("names", CALLS, ids=lambda names: names.split()[0])
 def test_row_equals_eager(names):
     def fn(*tensors):

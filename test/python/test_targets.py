@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import argand
-from argand import Error, UnsupportedError
+from argand import Error
 from harness import check, compile, randn
 from workloads import WORKLOADS
 
@@ -43,6 +43,7 @@ def argand_opt():
     return Path(argand.__file__).parents[2] / "bin" / "argand-opt"
 
 
+@pytest.mark.numeric("cpu")
 @pytest.mark.parametrize("level", CPU_LEVELS)
 @pytest.mark.parametrize("name", ["prod_arange", "scalar_mul", "rope_arange", "rope_video"])
 def test_a_cpu_level_runs_or_is_refused_by_a_host_without_it(name, level):
@@ -87,31 +88,16 @@ def test_an_unknown_stage_is_an_error():
         compiled("prod", "sm_90").mlir("final")
 
 
+@pytest.mark.numeric("cpu", "simulator")
 def test_a_list_of_targets():
     program = compiled("prod", ("sm_80", "cpu"))
     assert ".target sm_80" in program.ptx
     check(program, WORKLOADS["prod"].fn, (randn(4, 9),))
 
 
-def test_a_gpu_program_cannot_be_called():
-    with pytest.raises(UnsupportedError, match="no CUDA runtime"):
-        compiled("prod", "sm_90")(randn(4, 9))
-
-
 def test_a_cpu_program_has_no_ptx():
     with pytest.raises(Error, match="has no PTX"):
         _ = compiled("scalar_mul", "x86-64").ptx
-
-
-def test_cuda_means_the_current_device(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(Error, match="needs a GPU"):
-        compile(torch.neg, (randn(3),), target="cuda")
-
-    exported = WORKLOADS["prod"].export()
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (8, 6))
-    assert ".target sm_86" in compile(exported, target="cuda").ptx
 
 
 @pytest.mark.parametrize(("target", "message"), [("tpu", "tpu"), ("sm_9", "sm_9"), ([], "empty")])

@@ -151,6 +151,7 @@ def test_reading_what_was_changed_through_another_view(fn):
     assert "changed through another view at test_unsupported.py" in refusal(fn)
 
 
+@pytest.mark.numeric
 def test_a_refusal_leaves_pytorch_usable():
     refusal(lambda z: z if z.real.sum() > 0 else -z)
     inputs = (randn(3),)

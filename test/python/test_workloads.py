@@ -20,6 +20,7 @@ def compiled(name):
     return compile(case.fn, case.inputs(case.example), case.dynamic_shapes())
 
 
+@pytest.mark.numeric
 @each_workload
 def test_every_size(name):
     case = WORKLOADS[name]
@@ -27,12 +28,14 @@ def test_every_size(name):
         check(compiled(name), case.fn, case.inputs(sizes))
 
 
+@pytest.mark.numeric("cpu", "gpu")
 @pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].bench])
 def test_benchmark_size(name):
     case = WORKLOADS[name]
     check(compiled(name), case.fn, case.inputs(case.bench))
 
 
+@pytest.mark.numeric
 @each_workload
 def test_all_sizes_static(name):
     case = WORKLOADS[name]
@@ -42,6 +45,7 @@ def test_all_sizes_static(name):
     check(program, case.fn, inputs)
 
 
+@pytest.mark.numeric
 @each_workload
 @pytest.mark.parametrize("which", [0, -1], ids=["first", "last"])
 def test_one_size_dynamic_from_an_example_of_one(name, which):
@@ -54,12 +58,14 @@ def test_one_size_dynamic_from_an_example_of_one(name, which):
         check(program, case.fn, case.inputs(case.example | {letter: size}))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].group == "core"])
 def test_empty_inputs(name):
     for shape in [(0, 5), (3, 0), (0, 0)]:
         check(compiled(name), WORKLOADS[name].fn, (randn(*shape),))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].group == "core"])
 def test_complex128(name):
     case = WORKLOADS[name]
@@ -68,6 +74,7 @@ def test_complex128(name):
         check(program, case.fn, (randn(*sizes.values(), dtype=torch.complex128),))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("dtype", [torch.complex64, torch.complex128], ids=str)
 @pytest.mark.parametrize("axes", [0, 1, None])
 def test_long_products_of_modulus_one(axes, dtype):
@@ -82,21 +89,26 @@ def test_long_products_of_modulus_one(axes, dtype):
 
 
 def stored_intermediates(name, sizes):
-    """The bytes that a call allocates for other things than its results."""
-    record = run(compiled(name), WORKLOADS[name].inputs(sizes))
-    outputs = record.outputs if isinstance(record.outputs, tuple) else (record.outputs,)
-    return sum(x.nbytes for x in record.buffers) - sum(x.nbytes for x in outputs)
+    """The bytes that a call allocates for other things than its results, on each back end."""
+    stored = {}
+    for record in run(compiled(name), WORKLOADS[name].inputs(sizes)):
+        outputs = record.outputs if isinstance(record.outputs, tuple) else (record.outputs,)
+        allocated = sum(x.nbytes for x in record.buffers)
+        stored[record.backend] = allocated - sum(x.nbytes for x in outputs)
+    return stored
 
 
+@pytest.mark.numeric
 @each_workload
 def test_nothing_stored_grows_with_the_batch(name):
     case = WORKLOADS[name]
     sizes = case.others[-1]
     small, large = (stored_intermediates(name, sizes | {"B": batch}) for batch in (8, 16))
     assert small == large
-    assert small <= case.inputs(sizes | {"B": 1})[0].nbytes
+    assert max(small.values()) <= case.inputs(sizes | {"B": 1})[0].nbytes
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", [name for name in NAMES if "arange" in name or "video" in name])
 def test_sines_are_computed_once_into_a_table(name):
     """The table is stored, so it is not recomputed for each batch row or head."""
@@ -104,7 +116,8 @@ def test_sines_are_computed_once_into_a_table(name):
     sizes = case.others[-1]
     positions = math.prod(size for letter, size in sizes.items() if letter != "B")
     angles = positions * (64 if case.group == "rope" else 1)
-    assert 0 < stored_intermediates(name, sizes) <= 2 * angles * torch.complex128.itemsize
+    for backend, stored in stored_intermediates(name, sizes).items():
+        assert 0 < stored <= 2 * angles * torch.complex128.itemsize, backend
 
     # In a kernel's signature, `strided` marks a tensor of the caller's.
     kernels = compiled(name).mlir("fused").split("argand.kernel")

@@ -5,7 +5,7 @@ each op into calls to the native builder.
 """
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -20,16 +20,17 @@ from argand.capture.location import Location
 from argand.capture.trace import Trace
 from argand.capture.tracing import trace_model
 from argand.errors import Error, ShapeError
-from argand.interface import Inputs, Outputs, check_layout
+from argand.interface import Inputs, Outputs, check_layout, common_device
 
 
 @dataclass(frozen=True)
 class Captured:
-    module: Module  # Its arguments are the inputs' tensors, then the weights.
+    module: Module  # Its arguments are the inputs' tensors, the weights, then the literals.
     inputs: Inputs
     weights: list[tuple[str, torch.Tensor]]
+    literals: list[torch.Tensor]
     outputs: Outputs
-    device: torch.device  # the examples'
+    device: torch.device  # the examples', or with none, the weights' or the results'
 
 
 def capture_model(
@@ -44,6 +45,8 @@ def capture_model(
     examples = inputs.flatten(args, kwargs)
     for name, example in zip(inputs.names, examples, strict=True):
         check_layout(name, example)
+    if any(example.is_cuda for example in examples):
+        common_device(inputs.labels, examples)
     if isinstance(dynamic_shapes, torch.export.ShapesCollection | torch.export.AdditionalInputs):
         dynamic_shapes = cast(Any, dynamic_shapes).dynamic_shapes(model, tuple(args), dict(kwargs))
     marks = dims.mark_axes(inputs.signature, inputs.bind(args, kwargs), dynamic_shapes)
@@ -58,15 +61,26 @@ def capture_model(
         # An automatic size that the model fixes is better static, so try again with it so.
         fixed = [d for d in dimensions if d.spec.may_be_static and d.is_fixed(importer.builder)]
         if not fixed:
-            return Captured(module, inputs, [*trace.weights.values()], outputs, _device(examples))
+            return _captured(module, trace, inputs, outputs, examples)
         for dimension in fixed:
             marks[inputs.names.index(dimension.argument)][dimension.axis] = None
 
 
 def capture_exported(program: ExportedProgram) -> Captured:
     trace, inputs, outputs = read_exported(program)
-    device = _device(node.meta["val"] for node in trace.inputs)
-    return Captured(Importer().run(trace), inputs, [*trace.weights.values()], outputs, device)
+    examples = [node.meta["val"] for node in trace.inputs]
+    return _captured(Importer().run(trace), trace, inputs, outputs, examples)
+
+
+def _captured(
+    module: Module, trace: Trace, inputs: Inputs, outputs: Outputs, examples: list[torch.Tensor]
+) -> Captured:
+    weights = [(w.name, w.tensor) for w in trace.weights.values() if not w.is_literal]
+    literals = [w.tensor for w in trace.weights.values() if w.is_literal]
+    results = [node.meta.get("val") for node in trace.results if isinstance(node, torch.fx.Node)]
+    tensors = [*examples, *(tensor for _, tensor in weights), *results]
+    device = next((x.device for x in tensors if isinstance(x, torch.Tensor)), torch.device("cpu"))
+    return Captured(module, inputs, weights, literals, outputs, device)
 
 
 def _check_promises(trace: Trace, dimensions: Sequence[dims.Dimension], builder: Builder) -> None:
@@ -91,7 +105,3 @@ def _signature(
     except TypeError:  # A decorator may take other arguments than the function that it wraps.
         return inspect.signature(function, follow_wrapped=False)
     return signature
-
-
-def _device(examples: Iterable[torch.Tensor]) -> torch.device:
-    return next((x.device for x in examples if not x.is_cpu), torch.device("cpu"))

@@ -20,6 +20,7 @@ from argand.capture.location import Location, is_user_file
 from argand.capture.sizes import Sizes
 from argand.capture.trace import Argument, Guard, Trace
 from argand.errors import Error, UnsupportedError
+from argand.interface import size_as_shape
 
 _QUERIES = {
     f"aten.{name}" for name in ("sym_size", "sym_numel", "promote_types", "result_type", "can_cast")
@@ -44,7 +45,7 @@ class Importer:
         for node, argument in trace.inputs.items():
             self.add_argument(node, argument)
         for node, weight in trace.weights.items():
-            self.add_argument(node, Argument.static(*weight))
+            self.add_argument(node, Argument.static(weight.name, weight.tensor))
         for guard in trace.guards:
             self.add_guard(guard)
         self._visit_graph(trace.graph)
@@ -171,7 +172,9 @@ class Importer:
             return self.refuse(f"returning {error}", Location.of_node(result))
         if isinstance(value, int):
             value = Size(value)
-        return self.builder.size_value(value) if isinstance(value, Size) else value
+        if isinstance(value, Size):
+            return self.builder.expand(self.builder.constant(0, "int64"), size_as_shape(value))
+        return value
 
     def _reconcile(self, result: Any, example: Any) -> None:
         """Checks PyTorch's idea of a result's sizes. A new symbol means the builder's size."""

@@ -1,5 +1,6 @@
 """What the importer reads, whether a model was just traced or had been exported before."""
 
+import operator
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,10 +39,17 @@ class Guard:
 
 
 @dataclass(frozen=True)
+class Weight:
+    name: str
+    tensor: torch.Tensor
+    is_literal: bool  # made by `torch.tensor` in the model's code, so nobody else can move it
+
+
+@dataclass(frozen=True)
 class Trace:
     graph: torch.fx.Graph
     inputs: dict[Node, Argument]
-    weights: dict[Node, tuple[str, torch.Tensor]]
+    weights: dict[Node, Weight]  # with the literals last
     symbols: dict[sympy.Symbol, str]  # those in the inputs' sizes, with their names in the IR
     guards: list[Guard]
     results: list[Any]  # nodes, or integers
@@ -53,7 +61,7 @@ def user_inputs(program: ExportedProgram) -> list[Node]:
     return [node for node, spec in specs if spec.kind is InputKind.USER_INPUT]
 
 
-def weights(program: ExportedProgram, prefix: str = "") -> dict[Node, tuple[str, torch.Tensor]]:
+def weights(program: ExportedProgram, prefix: str = "") -> dict[Node, Weight]:
     """The parameters, buffers and constants that the graph uses, named without `prefix`."""
     found = {}
     placeholders = program.graph.find_nodes(op="placeholder")
@@ -66,8 +74,22 @@ def weights(program: ExportedProgram, prefix: str = "") -> dict[Node, tuple[str,
             raise UnsupportedError(f"the model uses '{name}', which is not a tensor")
         if internals.is_fake(tensor):
             raise UnsupportedError(f"the model uses '{name}', a tensor whose origin was not traced")
-        found[node] = (name, tensor)
-    return found
+        is_literal = spec.kind is InputKind.CONSTANT_TENSOR and _is_only_lifted(node)
+        found[node] = Weight(name, tensor, is_literal)
+    return dict(sorted(found.items(), key=lambda item: item[1].is_literal))
+
+
+def _is_only_lifted(node: Node) -> bool:
+    for user in node.users:
+        if region := internals.region(user):
+            body, operands, _ = region
+            graph = operator.attrgetter(str(body.target))(user.graph.owning_module).graph
+            pairs = zip(graph.find_nodes(op="placeholder"), operands, strict=True)
+            if not all(_is_only_lifted(inner) for inner, outer in pairs if outer is node):
+                return False
+        elif user.target is not torch.ops.aten.lift_fresh_copy.default:
+            return False
+    return True
 
 
 def user_outputs(program: ExportedProgram) -> list[Any]:

@@ -230,8 +230,13 @@ def _at_example(x: Any) -> Any:
     return 1.0 if isinstance(x, torch.SymFloat) else x  # It comes from data, which is refused.
 
 
-def _check_devices(tensors: Sequence[torch.Tensor], results: Sequence[object]) -> None:
-    devices = {tensor.device for tensor in tensors} or {torch.device("cpu")}
-    for result in results:
-        if isinstance(result, torch.Tensor) and result.device not in devices:
-            raise UnsupportedError(f"the model moves a result to device {result.device}")
+def _check_devices(inputs: Sequence[torch.Tensor], results: Sequence[object]) -> None:
+    """A program puts every result on one device, which is its inputs' if it has any."""
+    outputs = [result for result in results if isinstance(result, torch.Tensor)]
+    devices = {tensor.device for tensor in inputs or outputs[:1]}
+    for output in outputs:
+        if output.device not in devices:
+            raise UnsupportedError(
+                f"the model puts a result on device {output.device}, but all of a program's "
+                f"tensors are on one device, here {(inputs or outputs)[0].device}"
+            )

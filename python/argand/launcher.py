@@ -1,0 +1,65 @@
+"""A plan loaded on one device, with the allocator, threads or stream that PyTorch has there."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+
+from argand import _native
+from argand import torch_internals as internals
+
+Allocator = Callable[[tuple[int, ...], str], torch.Tensor]
+
+CPU = torch.device("cpu")
+
+
+def allocator(device: torch.device) -> Allocator:
+    def allocate(shape: tuple[int, ...], dtype: str) -> torch.Tensor:
+        return torch.empty(size=shape, dtype=getattr(torch, dtype), device=device)
+
+    return allocate
+
+
+def gpu_architecture(device: torch.device) -> str:
+    """The chip's own, such as "sm_90", whether or not Argand can compile for it."""
+    major, minor = torch.cuda.get_device_capability(device)
+    return f"sm_{major}{minor}"
+
+
+def newest_for(chip: str, architectures: Sequence[str]) -> str | None:
+    """PTX runs on the chip that it names, and on every later one."""
+
+    def number(architecture: str) -> int:
+        return int(architecture.removeprefix("sm_"))
+
+    return max((a for a in architectures if number(a) <= number(chip)), key=number, default=None)
+
+
+class Launcher:
+    def __init__(
+        self, plan: _native.Plan, device: torch.device, literals: Sequence[torch.Tensor]
+    ) -> None:
+        """`literals` are the plan's last arguments. They never change, so they are copied once."""
+        self._gpu = device.index if device.type == "cuda" else None
+        self._executable = _native.Executable(plan, self._gpu or 0)
+        self._allocate = allocator(device)
+        self._literals = [literal.to(device) for literal in literals]
+
+    def run(
+        self,
+        tensors: list[torch.Tensor],
+        allocate: Allocator | None = None,
+        variant: str | None = None,
+        launches: list[tuple[str, str]] | None = None,
+    ) -> list[torch.Tensor]:
+        """As `Executable.run`, for tensors that are on this device."""
+        gpu = self._gpu
+        if gpu is None:
+            threads, stream = torch.get_num_threads(), 0
+        elif gpu == torch.cuda.current_device():
+            threads, stream = 1, internals.current_stream(gpu)
+        else:
+            with torch.cuda.device(gpu):
+                return self.run(tensors, allocate, variant, launches)
+        return self._executable.run(
+            tensors + self._literals, allocate or self._allocate, threads, variant, launches, stream
+        )

@@ -1,0 +1,71 @@
+"""`argand.simulate`: runs a program's PTX without a GPU."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from argand.errors import Error
+from argand.launcher import CPU, Allocator, allocator
+from argand.program import Program
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What one launch of a kernel did."""
+
+    name: str
+    variant: str
+    bytes_read: int
+    """From global memory, summed over the threads."""
+    bytes_written: int
+    sectors: int
+    """The 32-byte sectors that each global access of each warp touched, summed."""
+    instructions: int
+    """Summed over the threads."""
+
+
+@dataclass(frozen=True)
+class SimulatedRun:
+    outputs: Any
+    """What the model returns."""
+    launches: list[Launch]
+
+
+def simulate(program: Program, /, *args: object, **kwargs: object) -> SimulatedRun:
+    """Calls a program on CPU tensors, by executing the PTX for its first GPU target.
+
+    Raises:
+        Error: The program has no GPU target, the call is one that it refuses, or a kernel does what
+            a GPU leaves undefined, such as an access out of bounds.
+    """
+    if not isinstance(program, Program):
+        raise Error(f"simulate takes what argand.compile returns, not {type(program).__name__}")
+    return run_in_simulator(program, args, kwargs)
+
+
+def run_in_simulator(
+    program: Program,
+    args: Sequence[object],
+    kwargs: Mapping[str, object],
+    allocate: Allocator | None = None,
+    variant: str | None = None,
+    *,
+    architecture: str | None = None,
+    max_blocks: int | None = None,
+) -> SimulatedRun:
+    """`simulate`, with the means to steer it that `_native.Simulation` describes."""
+    simulation = program._simulation(architecture, max_blocks)
+    tensors = program._tensors(args, kwargs)
+    for name, tensor in zip(program._inputs.names, tensors, strict=False):
+        if not tensor.is_cpu:
+            raise Error(
+                f"argument '{name}' is on device {tensor.device}, but simulate takes CPU tensors"
+            )
+    tensors += program._literals
+    for name, weight in program._weights:
+        if not (weight.is_cpu or weight.is_cuda):
+            raise Error(f"weight '{name}' is on device {weight.device}, which cannot be read")
+    results, launches = simulation.run(
+        [tensor.cpu() for tensor in tensors], allocate or allocator(CPU), variant
+    )
+    return SimulatedRun(program._outputs.assemble(results), [Launch(*row) for row in launches])
