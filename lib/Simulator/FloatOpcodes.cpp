@@ -10,8 +10,14 @@ using namespace argand::simulator;
 using Action = Opcode::Action;
 using In = const Instruction &;
 
+/// In a conversion, `.ftz` concerns only the f32 side.
+static bool flushes(In in, Type type) {
+  return in.modifiers.flush && (type.bits == 32 || in.opcode->name != "cvt");
+}
+
 static double get(In in, uint64_t raw) {
-  return decodeFloat(raw, in.sourceType.getElement(), in.modifiers.flush);
+  return decodeFloat(raw, in.sourceType.getElement(),
+                     flushes(in, in.sourceType));
 }
 
 static uint64_t put(In in, double value) {
@@ -19,7 +25,7 @@ static uint64_t put(In in, double value) {
   if (in.modifiers.saturate)
     value = value > 0 ? std::min(value, 1.0) : 0;
   return encodeFloat(value, in.type.getElement(), in.modifiers.rounding,
-                     in.modifiers.flush);
+                     flushes(in, in.type));
 }
 
 /// Applies an operation that the host rounds correctly. Narrowing its result is
@@ -49,13 +55,19 @@ static uint64_t multiplyAdd(In in, Bits &x) {
   return EXACT(std::fma(a, b, c))(in, x);
 }
 
+/// On the bits, so that a NaN takes the sign too.
+static uint64_t copySign(In in, Bits &x) {
+  uint64_t sign = uint64_t{1} << (in.type.bits - 1);
+  return (x[0] & sign) | (x[1] & (sign - 1));
+}
+
 /// The lesser or greater operand. A NaN loses unless `.NaN` is given, and -0 is
 /// less than +0.
 template <bool Greater>
 static uint64_t select(In in, Bits &x) {
   double a = get(in, x[0]), b = get(in, x[1]);
   if (std::isnan(a) || std::isnan(b))
-    return put(in, in.modifiers.mode == 1 ? NAN : std::fmin(a, b));
+    return put(in, in.modifiers.mode == 1 ? NAN : std::isnan(a) ? b : a);
   bool less = a < b || (a == b && std::signbit(a));
   return put(in, less == Greater ? b : a);
 }
@@ -94,7 +106,8 @@ static uint64_t perturb(In in, Bits &x, double exact, double error) {
   double first = get(in, x[0]);
   if (exact == 0 || !std::isfinite(exact) || first == 0 || std::isinf(first))
     return nearest;
-  uint64_t hash = (x[0] & in.type.getElement().getMask()) * 0x9E3779B97F4A7C15;
+  uint64_t hash =
+      ((x[0] + 3 * x[1]) & in.type.getElement().getMask()) * 0x9E3779B97F4A7C15;
   double fraction = static_cast<double>(hash >> 40) * 0x1p-23 - 1;
   uint64_t result = put(in, exact + fraction * error);
   return std::abs(get(in, result) - exact) <= error ? result : nearest;
@@ -199,14 +212,9 @@ static uint64_t convertInteger(In in, uint64_t raw) {
 static uint64_t convert(In in, Bits &x) {
   if (!in.sourceType.isFloat())
     return convertInteger(in, x[0]);
-  // `.ftz` concerns only the f32 side.
-  auto read = [&](uint64_t raw) {
-    return decodeFloat(raw, in.sourceType,
-                       in.modifiers.flush && in.sourceType.bits == 32);
-  };
   if (in.type.count == 2)
-    return put(in, read(x[0])) << in.type.bits | put(in, read(x[1]));
-  double value = read(x[0]);
+    return put(in, get(in, x[0])) << in.type.bits | put(in, get(in, x[1]));
+  double value = get(in, x[0]);
   if (in.modifiers.toInteger)
     value = roundToInteger(value, in.modifiers.rounding);
   if (in.type.isFloat())
@@ -236,7 +244,7 @@ static constexpr Opcode opcodes[] = {
     {"sqrt", real, Action::Compute, 1, either, "", squareRoot},
     {"neg", real, Action::Compute, 1, "ftz", "", EXACT(-a)},
     {"abs", real, Action::Compute, 1, "ftz", "", EXACT(std::abs(a))},
-    {"copysign", real, Action::Compute, 2, "", "", EXACT(std::copysign(b, a))},
+    {"copysign", real, Action::Compute, 2, "", "", copySign},
     {"min", real, Action::Compute, 2, "ftz", "- NaN", select<false>},
     {"max", real, Action::Compute, 2, "ftz", "- NaN", select<true>},
     {"rsqrt", real, Action::Compute, 1, approximate, "", inverseSquareRoot},

@@ -37,6 +37,7 @@ struct Warp {
   /// The lanes that exist and have not ended.
   Mask alive = 0;
   unsigned phase = 0;
+  uint64_t steps = 0;
   const Instruction *barrier = nullptr;
 };
 
@@ -124,6 +125,7 @@ private:
           ~Mask{0} >>
           (warpSize - std::min(warpSize, threadCount - warp.firstThread));
       warp.paths = {{0, kernel.code.size(), warp.alive}};
+      warp.steps = 0;
       for (unsigned axis = 0; axis < 3; ++axis)
         warp.rows[BlockId + axis].fill(block[axis]);
     }
@@ -145,7 +147,6 @@ private:
 
   void runWarp(Warp &warp) {
     warp.barrier = nullptr;
-    uint64_t steps = 0;
     while (!warp.paths.empty() && !warp.barrier && !fault) {
       Path &path = warp.paths.back();
       if (path.next == kernel.code.size())
@@ -157,7 +158,7 @@ private:
       const Instruction &in = kernel.code[path.next++];
       Mask lanes = path.lanes;
       traffic.instructions += std::popcount(lanes);
-      if (++steps > limits.warpSteps)
+      if (++warp.steps > limits.warpSteps)
         fail(in, warp, lanes, "is in a loop that does not seem to end");
       if (in.guard)
         forEachLane(lanes, [&](unsigned lane) {
@@ -273,6 +274,8 @@ private:
           operand >>= in.type.bits;
         result = (result & in.type.getElement().getMask()) |
                  in.opcode->compute(in, x) << in.type.bits;
+        // A comparison gives each half a predicate of its own.
+        warp.rows[in.results.back()][lane] = result >> in.type.bits;
       }
       warp.rows[in.results[0]][lane] = result;
     });

@@ -88,8 +88,8 @@ uint64_t Lexer::takeNumber() {
   if (digits.ends_with('U'))
     digits.remove_suffix(1);
   uint64_t value = 0;
-  const char *end = digits.data() + digits.size();
-  auto [stop, status] = std::from_chars(digits.data(), end, value, base);
+  const char *begin = digits.data(), *end = begin + digits.size();
+  auto [stop, status] = std::from_chars(begin, end, value, base);
   if (status != std::errc() || stop != end)
     fail(concat("expected an integer or the bits of a float, not '", peek(),
                 "'"));
@@ -102,8 +102,8 @@ unsigned Lexer::getLine() const {
                         : tokens[std::min(position, tokens.size() - 1)].line;
 }
 
-void Lexer::fail(const std::string &message) {
+void Lexer::fail(const std::string &message, unsigned line) {
   if (!error)
     error = runtime::makeError(runtime::Error::Kind::Program, "line ",
-                               getLine(), ": ", message);
+                               line ? line : getLine(), ": ", message);
 }

@@ -32,7 +32,8 @@ public:
   size_t tell() const { return position; }
   void seek(size_t to) { position = to; }
 
-  void fail(const std::string &message);
+  /// Blames the line of the next token, unless another is given.
+  void fail(const std::string &message, unsigned line = 0);
   runtime::MaybeError error;
 
 private:

@@ -13,6 +13,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <ranges>
+#include <set>
 #include <utility>
 
 using namespace argand::simulator;
@@ -250,6 +252,7 @@ private:
         lexer.fail(concat("the directive '", word, "' is not supported"));
     }
     exits.clear();
+    immediateRows.clear();
     parseBody();
     for (size_t exit : exits)
       kernel->code[exit].target = kernel->code.size();
@@ -292,7 +295,8 @@ private:
     labels["ret"] = kernel->code.size();
     for (auto [branch, label] : branches) {
       if (!labels.contains(label))
-        lexer.fail(concat("there is no label '", label, "'"));
+        lexer.fail(concat("there is no label '", label, "'"),
+                   kernel->code[branch].line);
       kernel->code[branch].target = labels[label];
     }
   }
@@ -371,6 +375,9 @@ private:
         parseOperand(in, in.results);
         if (lexer.accept("|"))
           in.results.push_back(parseValue());
+        if (std::ranges::any_of(in.results,
+                                [&](Row row) { return isConstant(row); }))
+          lexer.fail(concat("'", name, "' can write only to a register"));
         lexer.expect(",");
       }
       if (lexer.peek() != ";")
@@ -409,9 +416,9 @@ private:
   }
 
   const Variable *findVariable(Name name) const {
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope)
-      if (auto found = scope->variables.find(name);
-          found != scope->variables.end())
+    for (const Scope &scope : std::views::reverse(scopes))
+      if (auto found = scope.variables.find(name);
+          found != scope.variables.end())
         return &found->second;
     return nullptr;
   }
@@ -421,8 +428,8 @@ private:
     size_t number = SIZE_MAX;
     std::from_chars(name.data() + prefix.size(), name.data() + name.size(),
                     number);
-    for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-      const auto &registers = scope->registers;
+    for (const Scope &scope : std::views::reverse(scopes)) {
+      const auto &registers = scope.registers;
       if (auto one = registers.find(name);
           one != registers.end() && one->second.second == 0)
         return one->second.first;
@@ -444,7 +451,13 @@ private:
 
   Row getImmediate(uint64_t value) {
     auto [found, isNew] = kernel->immediates.try_emplace(value);
-    return isNew ? found->second = addRows(1) : found->second;
+    if (isNew)
+      immediateRows.insert(found->second = addRows(1));
+    return found->second;
+  }
+
+  bool isConstant(Row row) const {
+    return (row > Sink && row < FixedRowCount) || immediateRows.contains(row);
   }
 
   Row parseValue() {
@@ -469,6 +482,7 @@ private:
   Kernel *kernel = nullptr;
   std::vector<Scope> scopes;
   std::vector<size_t> exits;
+  std::set<Row> immediateRows;
 };
 } // namespace
 

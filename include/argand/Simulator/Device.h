@@ -26,7 +26,7 @@ struct Limits {
   unsigned threads = 1024;
   size_t sharedBytes = 48 << 10;
   size_t parameterBytes = 4096;
-  /// Instructions that a warp may run between barriers. A GPU has no such
+  /// Instructions that a warp may run in one block. A GPU has no such
   /// limit; it ends a loop that never would.
   uint64_t warpSteps = uint64_t{1} << 30;
 };

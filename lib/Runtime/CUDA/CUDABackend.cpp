@@ -39,11 +39,17 @@ public:
     ARGAND_CUDA(cuDeviceGetAttribute, &maxBlocks, Attribute::MaxGridDimX,
                 device);
     ARGAND_CUDA(cuDevicePrimaryCtxRetain, &context, device);
+    // A plan that launches nothing has no PTX, which the driver would refuse.
+    if (code.image.empty())
+      return std::nullopt;
     return outsideCapture([&] { return loadModule(code); });
   }
 
   /// A driver that loads lazily does so here, rather than in the first launch.
   Expected<EntryHandle> findEntry(const std::string &name) const override {
+    if (!module)
+      return makeError(Error::Kind::Program, "the program's code lacks '", name,
+                       "'");
     Function function = nullptr;
     if (MaybeError error = outsideCapture([&] {
           return driver.check(

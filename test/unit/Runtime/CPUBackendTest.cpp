@@ -129,9 +129,8 @@ TEST(CPUBackend, RefusesWhatItCannotRun) {
       "the program was compiled for x86-64-v9, but this CPU lacks avx9, fma9");
   code.features.clear();
   EXPECT_NE(getLoadError(code), "");
-  EXPECT_EQ(getLoadError({Device::CUDA, "sm_90", {}, "", {}}),
-            "the program was compiled for sm_90, but this version of Argand "
-            "runs only CPU programs");
+  // Without a GPU the driver is at fault, and with one the image is.
+  EXPECT_NE(getLoadError({Device::CUDA, "sm_90", {}, "not PTX", {}}), "");
 }
 
 TEST(CPUBackend, EmptyImageHasNoEntries) {
