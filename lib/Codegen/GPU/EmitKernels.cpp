@@ -17,6 +17,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
+#include <numeric>
+
 using namespace argand;
 using namespace mlir;
 
@@ -266,8 +268,12 @@ private:
 
   unsigned getAlignment(const Access &access,
                         const Frame &frame) const override {
+    // Told of more alignment than the access has bytes, LLVM may widen it past
+    // the end of its buffer.
+    unsigned lanes = frame.variesByLane(access.offset) ? frame.lanes : 1;
     unsigned elements =
-        indexing.getDivisibility(access, frame.laneLoop, frame.lanes);
+        std::gcd(lanes * access.width,
+                 indexing.getDivisibility(access, frame.laneLoop, frame.lanes));
     return std::min<unsigned>(elements * access.getElementBytes(),
                               alignments[access.buffer.getArgNumber()]);
   }
