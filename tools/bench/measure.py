@@ -39,7 +39,7 @@ def _time_compilation(module: _native.Module, target: str) -> float:
     return time.perf_counter() - start
 
 
-def _summarize(error: Exception) -> str:
+def summarize_error(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
     return f"{type(error).__name__}: {first_line}"
 
@@ -65,7 +65,7 @@ def measure(workload: Workload, seconds: float) -> Measurement:
         try:
             calls[name] = prepare(workload.fn, inputs)
         except Exception as error:
-            peer_failures[name] = _summarize(error)
+            peer_failures[name] = summarize_error(error)
     calls["copy"] = plain_copy(sum(t.nbytes for t in pytree.tree_leaves((inputs, outputs))))
 
     return Measurement(race(calls, seconds), peer_failures, compile_seconds, mismatch)

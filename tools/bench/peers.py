@@ -39,7 +39,7 @@ if hasattr(functorch_config, "enable_complex_wrapper"):
     PEERS["wrapper"] = functools.partial(_compiled, enable_complex_wrapper=True)
 
 
-def plain_copy(traffic: int) -> Call:
+def plain_copy(traffic: int, device: str = "cpu") -> Call:
     """A copy, on all threads, whose reads and writes add up to `traffic` bytes."""
-    source = torch.ones(traffic // 2 // torch.float32.itemsize, dtype=torch.float32)
+    source = torch.ones(traffic // 2 // torch.float32.itemsize, dtype=torch.float32, device=device)
     return functools.partial(torch.empty_like(source).copy_, source)
