@@ -109,6 +109,11 @@ def test_a_grid_smaller_than_the_work(name):
             call.check_on("simulator", variant, max_blocks=max_blocks)
 
 
+def test_a_load_is_not_widened_past_the_end_of_its_buffer():
+    inputs = (real(3),)
+    Call(compile(torch.sum, inputs, target="sm_90"), torch.sum, inputs).check_on("simulator")
+
+
 @pytest.mark.parametrize("shape", [(0, 5), (3, 0)])
 def test_an_empty_launch_is_skipped(shape):
     run = argand.simulate(compiled("scalar_mul"), randn(*shape))
