@@ -10,8 +10,8 @@
 
 using namespace argand::runtime;
 
-/// Stands in for an empty tensor, since a kernel may read element 0 in lanes
-/// that it discards.
+/// Stands in for an empty tensor, since a CPU kernel may read element 0 in
+/// lanes that it discards. A GPU kernel never does.
 alignas(64) static constexpr std::byte emptyBlock[256] = {};
 
 static int64_t getAddress(const TensorView &tensor) {

@@ -151,12 +151,12 @@ bool argand::simulator::hasFittingOperands(const Instruction &in) {
     break;
   default:
     operands += in.opcode->name == "cvt" && in.type.count == 2;
+    results += in.opcode->name == "setp" && in.type.count == 2;
   }
-  // Memory holds no predicates, and a comparison gives only one.
-  bool hasFittingType =
-      in.opcode->action >= Action::Load && in.opcode->action <= Action::Atomic
-          ? in.type.getBytes() > 0
-          : in.opcode->name != "setp" || in.type.count == 1;
+  // Memory holds no predicates.
+  bool hasFittingType = in.opcode->action < Action::Load ||
+                        in.opcode->action > Action::Atomic ||
+                        in.type.getBytes() > 0;
   return hasFittingType && in.results.size() == results &&
          in.operands.size() == operands;
 }

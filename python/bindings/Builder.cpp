@@ -52,7 +52,7 @@ public:
     return {sizes.begin(), sizes.end()};
   }
   template <typename T>
-  static const T &unwrap(const T &plain) {
+  static T unwrap(const T &plain) {
     return plain;
   }
 

@@ -44,7 +44,7 @@ struct Options {
 
 static LogicalResult emit(const Compilation &compilation,
                           const Options &options, raw_ostream &stream) {
-  switch (options.emit) {
+  switch (options.emit.getValue()) {
   case Output::Real:
   case Output::Fused:
     compilation
