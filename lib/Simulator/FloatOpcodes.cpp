@@ -20,6 +20,12 @@ static double get(In in, uint64_t raw) {
                      flushes(in, in.sourceType));
 }
 
+/// Where precisions are mixed, the last operand has the result's.
+static double getOperand(In in, const Bits &x, unsigned number) {
+  Type type = number + 1 == in.opcode->operands ? in.type : in.sourceType;
+  return decodeFloat(x[number], type.getElement(), in.modifiers.flush);
+}
+
 static uint64_t put(In in, double value) {
   // A saturated NaN is +0.
   if (in.modifiers.saturate)
@@ -32,8 +38,8 @@ static uint64_t put(In in, double value) {
 /// then correct too, since a double has over twice the digits of the rest.
 template <typename Function>
 static uint64_t computeExactly(In in, Bits &x, Function function) {
-  volatile double a = get(in, x[0]), b = get(in, x[1]), c = get(in, x[2]),
-                  result;
+  volatile double a = getOperand(in, x, 0), b = getOperand(in, x, 1),
+                  c = getOperand(in, x, 2), result;
   {
     RoundingScope scope(in.modifiers.rounding);
     result = function(a, b, c);
@@ -50,8 +56,8 @@ static uint64_t computeExactly(In in, Bits &x, Function function) {
 static uint64_t multiplyAdd(In in, Bits &x) {
   // The one operation that rounding to nearest twice can get wrong.
   if (in.type.bits < 64 && in.modifiers.rounding == Rounding::Nearest)
-    return put(in,
-               addRoundingToOdd(get(in, x[0]) * get(in, x[1]), get(in, x[2])));
+    return put(in, addRoundingToOdd(get(in, x[0]) * get(in, x[1]),
+                                    getOperand(in, x, 2)));
   return EXACT(std::fma(a, b, c))(in, x);
 }
 

@@ -94,7 +94,13 @@ static bool match(const Opcode &opcode, std::span<const std::string_view> words,
   }
   if (!mode)
     mode = opcode.modes.empty() ? 0 : find(opcode.modes, "-");
-  size_t typeCount = opcode.name == "cvt" ? 2 : opcode.types != Types::None;
+  // As in `add.f32.bf16`, whose last operand and result are the wider.
+  bool isMixed = opcode.types == Types::Float &&
+                 find("add sub fma", opcode.name) && types.size() == 2 &&
+                 types[0].bits == 32 && types[0].count == 1 &&
+                 types[1].isFloat() && types[1].getBytes() == 2;
+  size_t typeCount =
+      opcode.name == "cvt" || isMixed ? 2 : opcode.types != Types::None;
   if (!mode || types.size() != typeCount)
     return false;
   if (!types.empty()) {

@@ -64,7 +64,7 @@ struct Instruction {
   std::string name;
   unsigned line = 0;
   Type type;
-  /// Differs from `type` only for `cvt`.
+  /// Differs from `type` for `cvt`, and where precisions are mixed.
   Type sourceType;
   Modifiers modifiers;
 
