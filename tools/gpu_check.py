@@ -61,7 +61,7 @@ def run(
         record: Record = {"outcome": "failed" if status else "passed", "exit_status": status}
     except subprocess.TimeoutExpired:
         record = {"outcome": "cut short"}
-        process.send_signal(signal.SIGINT)
+        os.killpg(process.pid, signal.SIGINT)
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(grace)
     finally:
@@ -96,6 +96,12 @@ def count_tests(output: str) -> Record:
         "counts": dict(collections.Counter(verdicts.values())),
         "failures": [test for test, verdict in verdicts.items() if verdict in ("failed", "error")],
     }
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    """A hook of pytest's. It shows each failure at once, since the run may not reach its end."""
+    if report.failed and "PYTEST_XDIST_WORKER" not in os.environ:
+        print(f"\n{report.longreprtext}", flush=True)
 
 
 def describe_driver() -> str | None:
@@ -144,6 +150,7 @@ class Check:
         command = [sys.executable, "-m", "pytest", "test/python", "-m", "numeric", "--verbose"]
         command += [f"--backends={self.backend}", "-p", "no:cacheprovider", "--tb=short"]
         command += ["-p", "xdist.plugin", f"-n{workers}", "--continue-on-collection-errors"]
+        command += ["-p", "gpu_check"]
         # The machine's own plugins are unknown, and some take seconds to import.
         environment = self.environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", OMP_NUM_THREADS="1")
         log = self.output / "tests.log"
@@ -277,7 +284,7 @@ def main() -> int:
             names = options.workloads or parts["machine"]["workloads"]
             finish("benchmark", check.benchmark(names, start + options.seconds))
 
-    where = "on the GPU" if options.backend == "gpu" else "in the simulator, with no GPU"
+    where = "on the GPU" if parts["machine"].get("gpu") else "with no GPU"
     print(f"{results['outcome']} {where} after {results['seconds']} s: {output / 'results.json'}")
     return 0 if results["outcome"] == "passed" else 1
 
