@@ -18,6 +18,9 @@ if(ARGAND_WHEEL)
   return()
 endif()
 
+# Only a wheel links these. Compiling them here keeps them under the warnings and linters.
+add_library(ArgandWheelSources OBJECT wheel/NoPolly.cpp wheel/OpenMP.cpp wheel/Tools.cpp)
+
 # The build tree holds an importable package: the extension beside links to the sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/argand)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
