@@ -89,7 +89,9 @@ static bool match(const Opcode &opcode, std::span<const std::string_view> words,
       types.push_back(*type);
     else if (find(opcode.flags, word))
       applyFlag(word, modifiers);
-    else if (mode || !(mode = find(opcode.modes, word)))
+    else if (!mode && find(opcode.modes, word))
+      mode = find(opcode.modes, word);
+    else
       return false;
   }
   if (!mode)
