@@ -187,7 +187,7 @@ private:
         })
         .Case([&](InterleaveOp pairs) -> Scalars {
           suggestUnrolling(index.back(), 1);
-          Shape at(ArrayRef(index).drop_back());
+          Shape at(index.begin(), index.end() - 1);
           return {choose(op, index.back(), {0, 1}, 0, scope,
                          [&](size_t part, Scope &inner) {
                            return evaluate(op->getOperand(part), at, inner);
