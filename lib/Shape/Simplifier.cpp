@@ -7,6 +7,10 @@
 using namespace argand;
 using Kind = Atom::Kind;
 
+/// Simplifying takes time in a high power of an expression's weight, so one
+/// that is heavier than any real index is left as it is.
+static constexpr unsigned maxSimplifiedWeight = 512;
+
 static unsigned countDivisions(const SizeExpr &expr) {
   unsigned count = 0;
   expr.walk([&](const Atom &atom) { count += atom.isDivision(); });
@@ -88,7 +92,9 @@ SizeExpr Facts::rewrite(const SizeExpr &expr) const {
 }
 
 SizeExpr Facts::simplify(const SizeExpr &expr) const {
-  SizeExpr result = cancelDivisions(rewrite(expr.substitute(solved)));
+  SizeExpr result = expr.substitute(solved);
+  if (result.getWeight() <= maxSimplifiedWeight)
+    result = cancelDivisions(rewrite(result));
   return result.isValid() ? result : expr;
 }
 
