@@ -1,73 +1,63 @@
-"""Rows for element-wise ops, casts and reductions."""
-
-from collections.abc import Sequence
+"""Rows for element-wise arithmetic and casts."""
 
 from argand._native import Value
-from argand.capture.aten.table import Aliasing, Number, Op, Operand, row
-from argand.errors import UnsupportedError
+from argand.capture.aten.table import (
+    Aliasing,
+    Op,
+    Operand,
+    is_complex,
+    mutating_row,
+    overloads,
+    row,
+)
 
 # Repeated multiplication loses about an ulp for each unit of the exponent.
 _LARGEST_COMPLEX_EXPONENT = 16
 
 
-def _binary(*names: str) -> list[str]:
-    return [f"{name}.{overload}" for name in names for overload in ("Tensor", "Scalar")]
-
-
-def _is_complex(x: Value) -> bool:
-    return x.dtype.startswith("complex")
+def scaled(op: Op, x: Operand, alpha: Operand) -> Operand:
+    if isinstance(alpha, int | float) and alpha == 1:
+        return x
+    return op.returning(op.working_dtype).elementwise("mul", x, alpha)
 
 
 def _with_alpha(op: Op, name: str, x: Operand, y: Operand, alpha: Operand) -> Value:
-    if isinstance(alpha, int | float) and alpha == 1:
-        return op.elementwise(name, x, y)
     x, y = op.broadcastable(x, y)
-    return op.elementwise(name, x, op.returning(op.working_dtype).elementwise("mul", y, alpha))
+    return op.elementwise(name, x, scaled(op, y, alpha))
 
 
-@row(*_binary("add"), in_place=_binary("add_"))
+@mutating_row(*overloads("add"))
 def add(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return _with_alpha(op, "add", x, y, alpha)
 
 
-@row(*_binary("sub", "subtract"), in_place=_binary("sub_", "subtract_"))
+@mutating_row(*overloads("sub", "subtract"))
 def sub(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return _with_alpha(op, "sub", x, y, alpha)
 
 
-@row(*_binary("rsub"))
+@row(*overloads("rsub"))
 def rsub(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return sub(op, y, x, alpha)
 
 
-@row(*_binary("mul", "multiply"), in_place=_binary("mul_", "multiply_"))
+@mutating_row(*overloads("mul", "multiply"))
 def mul(op: Op, x: Operand, y: Operand) -> Value:
     return op.elementwise("mul", x, y)
 
 
-@row(
-    *_binary("div", "divide", "true_divide"),
-    *(f"{name}_mode" for name in _binary("div", "divide")),
-    in_place=_binary("div_", "divide_", "true_divide_"),
-)
-def div(op: Op, x: Operand, y: Operand, rounding_mode: str | None = None) -> Value:
-    if rounding_mode is not None:
-        raise UnsupportedError(f"rounding_mode={rounding_mode!r}")
-    return op.elementwise("div", x, y)
-
-
-@row("neg", "negative", in_place=["neg_", "negative_"])
+@mutating_row("neg", "negative")
 @row("_neg_view", aliasing=Aliasing.ALWAYS)
 def neg(op: Op, x: Value) -> Value:
     return op.elementwise("neg", x)
 
 
-@row("reciprocal", in_place=["reciprocal_"])
+@mutating_row("reciprocal")
 def reciprocal(op: Op, x: Value) -> Value:
     return op.elementwise("div", 1, x)
 
 
-@row("square", in_place=["square_"])
+@mutating_row("square")
 def square(op: Op, x: Value) -> Value:
     return op.elementwise("mul", x, x)
 
@@ -77,17 +67,19 @@ def outer(op: Op, x: Value, y: Value) -> Value:
     return op.elementwise("mul", op.builder.unsqueeze(x, 1), op.builder.unsqueeze(y, 0))
 
 
-def _real_function(name: str) -> None:
-    @row(name, in_place=[f"{name}_"])
+def _real_function(name: str, *aliases: str) -> None:
+    @mutating_row(name, *aliases)
     def function(op: Op, x: Value) -> Value:
         return op.elementwise(name, x)
 
 
-for _name in ("sin", "cos", "exp", "log", "sqrt"):
+for _name in ("sin", "cos", "exp", "log", "log2", "sqrt", "floor", "ceil", "round"):
     _real_function(_name)
+_real_function("trunc", "fix")
+_real_function("abs", "absolute")
 
 
-@row("rsqrt", in_place=["rsqrt_"])
+@mutating_row("rsqrt")
 def rsqrt(op: Op, x: Value) -> Value:
     return reciprocal(op, op.returning(op.working_dtype).elementwise("sqrt", x))
 
@@ -98,7 +90,7 @@ def power(op: Op, x: Operand, y: Operand) -> Value:
 
 
 @row("pow.Tensor_Scalar", in_place=["pow_.Scalar"])
-def scalar_power(op: Op, x: Value, exponent: Number) -> Value:
+def scalar_power(op: Op, x: Value, exponent: Operand) -> Value:
     if not isinstance(exponent, int | float):
         return power(op, x, exponent)
     # For real floats these are eager's own special cases, which differ from `pow` at -0 and -inf.
@@ -107,7 +99,7 @@ def scalar_power(op: Op, x: Value, exponent: Number) -> Value:
         return op.elementwise("sqrt", x) if exponent > 0 else rsqrt(op, x)
     if is_float:
         multiplies = exponent in range(-2, 4)
-    elif _is_complex(x):
+    elif is_complex(x):
         multiplies = exponent in range(-_LARGEST_COMPLEX_EXPONENT, _LARGEST_COMPLEX_EXPONENT + 1)
     else:
         multiplies = exponent >= 0
@@ -131,12 +123,12 @@ def _integer_power(op: Op, x: Value, n: int) -> Value:
 @row("conj", "_conj", "conj_physical", aliasing=Aliasing.ALWAYS)
 @row("_conj_physical", in_place=["conj_physical_"])
 def conj(op: Op, x: Value) -> Value:
-    return op.elementwise("conj", x) if _is_complex(x) else x
+    return op.elementwise("conj", x) if is_complex(x) else x
 
 
 @row("real", aliasing=Aliasing.ALWAYS)
 def real(op: Op, x: Value) -> Value:
-    return op.elementwise("real", x) if _is_complex(x) else x
+    return op.elementwise("real", x) if is_complex(x) else x
 
 
 @row("imag", aliasing=Aliasing.ALWAYS)
@@ -163,15 +155,3 @@ def cast(op: Op, x: Value) -> Value:
 @row("to.other", "type_as", aliasing=Aliasing.IF_SAME_DTYPE)
 def cast_like(op: Op, x: Value, other: Value) -> Value:
     return op.convert(x)
-
-
-def _reduction(name: str, *overloads: str) -> None:
-    @row(*overloads)
-    def reduce(op: Op, x: Value, dim: int | Sequence[int] = (), keepdim: bool = False) -> Value:
-        axes = [dim] if isinstance(dim, int) else dim or range(len(x.shape))
-        # A tensor with no axes still answers to axis 0 or -1.
-        return op.builder.reduce(name, op.convert(x), [*axes] if x.shape else [], keepdim, op.dtype)
-
-
-_reduction("sum", "sum", "sum.dim_IntList")
-_reduction("prod", "prod", "prod.dim_int")

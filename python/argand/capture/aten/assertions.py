@@ -1,16 +1,12 @@
 """Rows for the checks that export leaves in a graph. Those on sizes become constraints."""
 
-from collections.abc import Sequence
-
-from argand._native import Predicate, Size, Value
-from argand.capture.aten.table import Op, row
+from argand._native import Predicate, Value
+from argand.capture.aten.table import Integer, Op, Shape, row
 from argand.errors import ShapeError, UnsupportedError
 
 
 @row("_assert_tensor_metadata")
-def assert_metadata(
-    op: Op, x: Value, shape: Sequence[Size | int] | None, strides: Sequence[Size | int] | None
-) -> None:
+def assert_metadata(op: Op, x: Value, shape: Shape | None, strides: Shape | None) -> None:
     """Tracing has checked the dtype and the device, and a call cannot change them."""
     if strides is not None:
         raise UnsupportedError("an assertion on strides")
@@ -27,8 +23,13 @@ def assert_scalar(op: Op, condition: Predicate | bool, message: str) -> None:
         raise ShapeError(message)
 
 
+@row("_assert_async", "_assert_async.msg")
+def assert_tensor(op: Op, holds: Value, message: str = "an assertion failed") -> None:
+    op.builder.check(op.builder.reshape(holds, []), message)
+
+
 @row("sym_constrain_range")
-def constrain_range(op: Op, size: Size | int, min: int | None, max: int | None) -> None:
+def constrain_range(op: Op, size: Integer, min: int | None, max: int | None) -> None:
     if min is not None:
         op.require(size, ">=", min)
     if max is not None:
@@ -36,5 +37,5 @@ def constrain_range(op: Op, size: Size | int, min: int | None, max: int | None) 
 
 
 @row("sym_constrain_range_for_size")
-def constrain_size(op: Op, size: Size | int, min: int | None, max: int | None) -> None:
+def constrain_size(op: Op, size: Integer, min: int | None, max: int | None) -> None:
     constrain_range(op, size, min or 0, max)

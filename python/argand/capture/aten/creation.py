@@ -1,22 +1,18 @@
 """Rows for ops that make a tensor from numbers, or overwrite one."""
 
-from collections.abc import Sequence
-
 from argand._native import Size, Value
-from argand.capture.aten.table import Op, Operand, row, static
+from argand.capture.aten.table import Integer, Op, Operand, Shape, row
 from argand.errors import UnsupportedError
-
-Shape = Sequence[Size | int]
 
 
 @row("arange.start", "arange.start_step")
 def arange(op: Op, start: Operand, end: Operand, step: Operand = 1) -> Value:
     first, last, stride = (_whole(x) for x in (start, end, step))
     if first is not None and last is not None and stride is not None:
-        return op.builder.arange(first, last, static(stride, "step"), op.dtype)
-    if "float" not in op.dtype:
+        return op.builder.arange(first, last, stride, op.dtype)
+    if "float" not in op.dtype:  # What eager makes of these differs between its releases.
         raise UnsupportedError(f"fractional bounds or steps for {op.dtype}")
-    return op.builder.arange(_float(start), _float(end), _float(step), op.dtype)
+    return op.builder.arange(op.tensor(start), op.tensor(end), op.tensor(step), op.dtype)
 
 
 @row("arange")
@@ -24,16 +20,20 @@ def arange_from_zero(op: Op, end: Operand) -> Value:
     return arange(op, 0, end)
 
 
-def _whole(x: Operand) -> Size | int | None:
+def _whole(x: Operand) -> Integer | None:
     if isinstance(x, float) and x.is_integer() and abs(x) < 2**53:
         return int(x)
     return x if isinstance(x, Size | int) else None
 
 
-def _float(x: Operand) -> float:
-    if not isinstance(x, int | float):
-        raise UnsupportedError("a dynamic range with fractional bounds or steps")
-    return float(x)
+@row("linspace", "linspace.Tensor_Tensor", "linspace.Tensor_Scalar", "linspace.Scalar_Tensor")
+def linspace(op: Op, start: Operand, end: Operand, steps: Integer) -> Value:
+    return op.builder.linspace(op.tensor(start), op.tensor(end), steps, op.dtype)
+
+
+@row("eye", "eye.m")
+def eye(op: Op, rows: Integer, columns: Integer | None = None) -> Value:
+    return op.builder.eye(rows, rows if columns is None else columns, op.dtype)
 
 
 @row("scalar_tensor")
@@ -56,14 +56,26 @@ def full_like(op: Op, like: Value, value: Operand) -> Value:
     return full(op, like.shape, value)
 
 
-def _filled_with(value: int, name: str, *in_place: str) -> None:
-    row(name)(lambda op, shape: full(op, shape, value))
-    row(f"new_{name}")(lambda op, like, shape: full(op, shape, value))
-    row(f"{name}_like", in_place=in_place)(lambda op, like: full(op, like.shape, value))
+def _filled_with(value: int, plain: str, new: str, like: str, *in_place: str) -> None:
+    row(plain)(lambda op, shape: full(op, shape, value))
+    row(new)(lambda op, other, shape: full(op, shape, value))
+    row(like, in_place=in_place)(lambda op, other: full(op, other.shape, value))
 
 
-_filled_with(0, "zeros", "zero_")
-_filled_with(1, "ones")
+_filled_with(0, "zeros", "new_zeros", "zeros_like", "zero_")
+_filled_with(1, "ones", "new_ones", "ones_like")
+_filled_with(0, "empty.memory_format", "new_empty", "empty_like")
+
+
+@row("empty_strided", "empty_permuted")
+def empty_with_layout(op: Op, shape: Shape, layout: Shape) -> Value:
+    """No op in the table can observe the layout."""
+    return full(op, shape, 0)
+
+
+@row("new_empty_strided")
+def new_empty_with_layout(op: Op, like: Value, shape: Shape, layout: Shape) -> Value:
+    return empty_with_layout(op, shape, layout)
 
 
 @row("copy", in_place=["copy_"])

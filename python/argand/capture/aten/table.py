@@ -1,8 +1,9 @@
 """The table itself, and what its rows are given to work with.
 
 A row is a function of an `Op` and then the arguments in the ATen schema, with defaults filled in.
-Tensors arrive as `Value`s and dynamic sizes as `Size`s. A row names every argument but those in
-`_PLACEMENT`, so none can be ignored by accident.
+Tensors arrive as `Value`s, dynamic integers as `Size`s, and dynamic floats and complex numbers as
+`Value`s with no axes. A row names every argument but those in `_PLACEMENT`, so none can be ignored
+by accident. It returns several results as a list.
 """
 
 import copy
@@ -20,6 +21,9 @@ from argand.errors import UnsupportedError
 
 Number = bool | int | float | complex | Size
 Operand = Value | Number
+Integer = Size | int
+Shape = Sequence[Integer]
+Item = TypeVar("Item")
 Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 
 # Arguments that say how a result is stored, with the values that are honored, or None for all. The
@@ -38,6 +42,10 @@ _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "comple
 
 def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
+
+
+def is_complex(x: Value) -> bool:
+    return x.dtype.startswith("complex")
 
 
 class Op:
@@ -62,9 +70,18 @@ class Op:
         other.dtype = dtype
         return other
 
-    def in_example(self, x: Operand) -> Any:
-        """The tensor or number that an operand is in the example call."""
-        return next((internals.example_value(e) for value, e in self._operands if value is x), x)
+    def common_dtype(self, x: Operand, y: Operand) -> str:
+        """The dtype to which eager promotes two operands."""
+
+        def stand_in(operand: Operand) -> Any:
+            if not isinstance(operand, Value):
+                return 0 if isinstance(operand, Size) else operand
+            if not isinstance(self._example(operand), torch.Tensor | None):  # a dynamic number
+                return 0j if is_complex(operand) else 0.0
+            dtype = getattr(torch, operand.dtype)
+            return torch.empty([0] if operand.shape else [], dtype=dtype, device="meta")
+
+        return dtype_name(torch.result_type(stand_in(x), stand_in(y)))
 
     def tensor(self, x: Operand) -> Value:
         """A scalar becomes a tensor with no axes, at full precision."""
@@ -86,41 +103,49 @@ class Op:
     def elementwise(self, name: str, *operands: Operand) -> Value:
         return self.builder.elementwise(name, self.broadcastable(*operands), self.dtype)
 
+    def compare(self, x: Operand, relation: Any, y: Operand) -> Value:
+        a, b = self.broadcastable(x, y)
+        return self.builder.compare(relation, a, b, self.common_dtype(x, y))
+
     def broadcastable(self, *operands: Operand) -> list[Value]:
         values = [self.tensor(x) for x in operands]
         shapes = [value.shape for value in values]
-        return [self._fix_broadcast_axes(value, shapes) for value in values]
+        examples = [self._example(value) for value in values]
+        return [self._fix_broadcast_axes(value, shapes, examples) for value in values]
 
-    def expand(self, x: Value, shape: Sequence[Size | int]) -> Value:
-        return self.builder.expand(self._fix_broadcast_axes(x, [shape]), shape)
+    def expand(self, x: Value, shape: Shape) -> Value:
+        """`shape` is the result's."""
+        return self.builder.expand(self._fix_broadcast_axes(x, [shape], self.results), shape)
 
-    def require(self, lhs: Size | int, relation: Any, rhs: Size | int) -> None:
+    def require(self, lhs: Integer, relation: Any, rhs: Integer) -> None:
         self.builder.require(Predicate.compare(lhs, relation, rhs))
 
-    def _fix_broadcast_axes(self, x: Value, shapes: Sequence[Sequence[Size | int]]) -> Value:
-        """Makes static the dynamic axes along which the example broadcasts `x`.
+    def _example(self, x: Value) -> Any:
+        """What an operand is in the example call. None for a step within the op."""
+        return next((example for value, example in self._operands if value is x), None)
+
+    def _fix_broadcast_axes(
+        self, x: Value, shapes: Sequence[Shape], examples: Sequence[Any]
+    ) -> Value:
+        """Makes static the dynamic axes along which `x` is broadcast to meet the others.
 
         Only a static 1 broadcasts, but the size of `x[:, :1]`, for one, is `min(S, 1)`.
         """
-        result = _example_shape(self.results[0])
+        example_shapes = [_example_shape(example) for example in examples]
         axes = []
         for axis in self.axes_of_one(x):
             size = x.shape[axis]
-            others = [shape[axis] for shape in shapes if len(shape) >= -axis]
-            if result[axis] != 1 or (
+            if any(other != 1 for other in _sizes_on(axis, example_shapes)) or (
                 self.builder.proves(Predicate.compare(size, "<=", 1))
-                and any(_is_other_dynamic_size(other, size) for other in others)
+                and any(_is_other_dynamic_size(other, size) for other in _sizes_on(axis, shapes))
             ):
                 axes.append(axis)
         return self.fix_at_one(x, axes)
 
     def axes_of_one(self, x: Value) -> list[int]:
         """The dynamic axes of an operand that are 1 in the example, counted from the end."""
-        example = self.in_example(x)
-        if not isinstance(example, torch.Tensor):  # Not an operand, but a step within the op.
-            return []
-        shape, sizes = x.shape, _example_shape(example)
-        return [i for i in range(-len(shape), 0) if sizes[i] == 1 and shape[i].constant is None]
+        shape, sizes = x.shape, _example_shape(self._example(x))
+        return [i for i in range(-len(sizes), 0) if sizes[i] == 1 and shape[i].constant is None]
 
     def fix_at_one(self, x: Value, axes: Sequence[int]) -> Value:
         for axis in axes:
@@ -129,11 +154,16 @@ class Op:
         return x
 
 
-def _example_shape(tensor: torch.Tensor) -> list[int | None]:
-    return [internals.example_value(size) for size in tensor.shape]
+def _example_shape(example: Any) -> list[int | None]:
+    shape = example.shape if isinstance(example, torch.Tensor) else []
+    return [internals.example_value(size) for size in shape]
 
 
-def _is_other_dynamic_size(other: Size | int, size: Size) -> bool:
+def _sizes_on(axis: int, shapes: Sequence[Sequence[Item]]) -> list[Item]:
+    return [shape[axis] for shape in shapes if len(shape) >= -axis]
+
+
+def _is_other_dynamic_size(other: Integer, size: Size) -> bool:
     return isinstance(other, Size) and other.constant is None and (other - size).constant != 0
 
 
@@ -198,6 +228,16 @@ def row(
     return enter
 
 
+def mutating_row(*names: str) -> Callable[[Lowering], Lowering]:
+    """As `row`, for these overloads and the in-place form of each."""
+    parts = [name.partition(".") for name in names]
+    return row(*names, in_place=[f"{op}_{dot}{overload}" for op, dot, overload in parts])
+
+
+def overloads(*names: str) -> list[str]:
+    return [f"{name}.{overload}" for name in names for overload in ("Tensor", "Scalar")]
+
+
 def _qualified(name: str) -> str:
     return f"aten.{name}" if "." in name else f"aten.{name}.default"
 
@@ -222,7 +262,11 @@ def find_row(target: object) -> Row:
     return found
 
 
-def static(size: Size | int, what: str) -> int:
+def listed(items: Item | Sequence[Item]) -> Sequence[Item]:
+    return items if isinstance(items, Sequence) else [items]
+
+
+def static(size: Integer, what: str) -> int:
     value = size.constant if isinstance(size, Size) else size
     if value is None:
         raise UnsupportedError(f"a dynamic {what}")

@@ -1,13 +1,12 @@
 """Rows for ops that rearrange elements and compute nothing."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 
-from argand._native import Predicate, Size, Value
+from argand._native import Value
 from argand.capture.aten.arithmetic import conj
-from argand.capture.aten.table import Aliasing, Op, row, static
-
-Shape = Sequence[Size | int]
+from argand.capture.aten.table import Aliasing, Integer, Op, Shape, listed, row, static
 
 view = functools.partial(row, aliasing=Aliasing.ALWAYS)
 
@@ -63,7 +62,7 @@ def squeeze(op: Op, x: Value, dim: int | Sequence[int] | None = None) -> Value:
     rank = len(x.shape)
     if not rank:
         return x
-    axes = [axis % rank - rank for axis in (range(rank) if dim is None else _listed(dim))]
+    axes = [axis % rank - rank for axis in (range(rank) if dim is None else listed(dim))]
     # The result's rank is the example's, so an axis that the example drops must always be 1.
     x = op.fix_at_one(x, [axis for axis in op.axes_of_one(x) if axis in axes])
     return op.builder.squeeze(x, axes)
@@ -78,6 +77,37 @@ def expand(op: Op, x: Value, shape: Shape, implicit: bool = False) -> Value:
 @view("expand_as")
 def expand_as(op: Op, x: Value, other: Value) -> Value:
     return op.expand(x, other.shape)
+
+
+@view("broadcast_tensors")
+def broadcast_tensors(op: Op, tensors: Sequence[Value]) -> list[Value]:
+    tensors = op.broadcastable(*tensors)
+    # Any element-wise op has the common shape. Nothing uses this one's values.
+    joint = functools.reduce(functools.partial(op.returning("bool").elementwise, "or"), tensors)
+    return [op.builder.expand(x, joint.shape) for x in tensors]
+
+
+@view("meshgrid", "meshgrid.indexing")
+def meshgrid(op: Op, lines: Sequence[Value], indexing: str = "ij") -> list[Value]:
+    axes = list(range(len(lines)))
+    if indexing == "xy":
+        axes[:2] = reversed(axes[:2])
+    lines = [flatten(op, line) for line in lines]
+    shape = [lines[axis].shape[0] for axis in axes]
+    return [
+        op.builder.expand(reshape(op, line, [*line.shape, *[1] * (len(axes) - 1 - axis)]), shape)
+        for line, axis in zip(lines, axes, strict=True)
+    ]
+
+
+@view("atleast_1d")
+def atleast_1d(op: Op, x: Value) -> Value:
+    return x if x.shape else unsqueeze(op, x, 0)
+
+
+@view("atleast_2d")
+def atleast_2d(op: Op, x: Value) -> Value:
+    return x if len(x.shape) > 1 else unsqueeze(op, atleast_1d(op, x), 0)
 
 
 # --- Changes in the order of axes ---
@@ -111,13 +141,9 @@ def movedim(op: Op, x: Value, source: int | Sequence[int], to: int | Sequence[in
     rank = len(x.shape)
     if not rank:
         return x
-    moved = {b % rank: a % rank for a, b in zip(_listed(source), _listed(to), strict=True)}
+    moved = {b % rank: a % rank for a, b in zip(listed(source), listed(to), strict=True)}
     rest = (axis for axis in range(rank) if axis not in moved.values())
     return op.builder.permute(x, [moved[i] if i in moved else next(rest) for i in range(rank)])
-
-
-def _listed(axes: int | Sequence[int]) -> Sequence[int]:
-    return [axes] if isinstance(axes, int) else axes
 
 
 # --- Parts of a tensor ---
@@ -125,38 +151,47 @@ def _listed(axes: int | Sequence[int]) -> Sequence[int]:
 
 @view("slice.Tensor")
 def slice_axis(
-    op: Op, x: Value, axis: int, start: Size | int | None, end: Size | int | None, step: Size | int
+    op: Op, x: Value, axis: int, start: Integer | None, end: Integer | None, step: Integer
 ) -> Value:
-    if isinstance(end, int) and end == _UNBOUNDED:
-        end = None
-    return op.builder.slice(x, axis, start, end, static(step, "step"))
+    return op.builder.slice(x, axis, start, slice_end(end), step)
+
+
+def slice_end(end: Integer | None) -> Integer | None:
+    return None if isinstance(end, int) and end == _UNBOUNDED else end
 
 
 @view("select.int")
-def select(op: Op, x: Value, axis: int, index: Size | int) -> Value:
+def select(op: Op, x: Value, axis: int, index: Integer) -> Value:
     return op.builder.select(x, axis, index)
 
 
-@view("narrow")
-def narrow(op: Op, x: Value, axis: int, start: Size | int, length: Size | int) -> Value:
-    """Unlike a slice, it does not clamp."""
-    size = x.shape[axis]
-    if op.in_example(start) < 0:
-        op.require(start, "<", 0)
-        start = start + size
-    op.require(start, ">=", 0)
-    op.require(length, ">=", 0)
-    op.require(start + length, "<=", size)
-    return op.builder.slice(x, axis, start, start + length, 1)
+@view("narrow", "narrow.Tensor")
+def narrow(op: Op, x: Value, axis: int, start: Value | Integer, length: Integer) -> Value:
+    if isinstance(start, Value):
+        start = op.builder.bind(start, "start", True, "the start of narrow")
+    return op.builder.narrow(x, axis, start, length)
+
+
+@view("unfold")
+def unfold(op: Op, x: Value, axis: int, size: Integer, step: Integer) -> Value:
+    return op.builder.unfold(x, axis, size, step)
 
 
 @view("split_with_sizes", "split.sizes")
 def split_with_sizes(op: Op, x: Value, sizes: Shape, axis: int) -> list[Value]:
-    op.require(sum(sizes), "==", x.shape[axis])
-    for size in sizes:
-        op.require(size, ">=", 0)
-    starts = [sum(sizes[:i]) for i in range(len(sizes))]
-    return [op.builder.slice(x, axis, a, a + n, 1) for a, n in zip(starts, sizes, strict=True)]
+    return op.builder.split_with_sizes(x, axis, sizes)
+
+
+@view("tensor_split.indices")
+def split_at(op: Op, x: Value, cuts: Shape, axis: int) -> list[Value]:
+    return [op.builder.slice(x, axis, a, b, 1) for a, b in itertools.pairwise([None, *cuts, None])]
+
+
+@view("tensor_split.sections")
+def split_evenly(op: Op, x: Value, sections: Integer, axis: int) -> list[Value]:
+    count = static(sections, "number of sections")
+    lengths = [(x.shape[axis] + (count - 1 - i)) // count for i in range(count)]
+    return split_at(op, x, [*itertools.accumulate(lengths[:-1])], axis)
 
 
 # How many pieces the ops below return depends on a size, and has to stay as in the example.
@@ -164,50 +199,14 @@ def split_with_sizes(op: Op, x: Value, sizes: Shape, axis: int) -> list[Value]:
 
 @view("unbind.int")
 def unbind(op: Op, x: Value, axis: int) -> list[Value]:
-    op.require(x.shape[axis], "==", len(op.results))
-    return [op.builder.select(x, axis, i) for i in range(len(op.results))]
+    return op.builder.unbind(x, axis, len(op.results))
 
 
 @view("split.Tensor")
-def split(op: Op, x: Value, length: Size | int, axis: int) -> list[Value]:
-    size, count = x.shape[axis], len(op.results)
-    op.require(size, "<=", count * length)
-    if count > 1:
-        op.require(size, ">", (count - 1) * length)
-    return _pieces(op, x, axis, length)
+def split(op: Op, x: Value, length: Integer, axis: int) -> list[Value]:
+    return op.builder.split(x, axis, length, len(op.results))
 
 
 @view("chunk")
 def chunk(op: Op, x: Value, chunks: int, axis: int) -> list[Value]:
-    size, count = x.shape[axis], len(op.results)
-    length = (size + (chunks - 1)) // chunks
-    last_is_filled = Predicate.compare(size, ">", (count - 1) * length)
-    if count == chunks:  # An empty axis gives every chunk.
-        op.builder.require(last_is_filled | Predicate.compare(size, "==", 0))
-    else:
-        op.builder.require(last_is_filled & Predicate.compare(size, "<=", count * length))
-    return _pieces(op, x, axis, length)
-
-
-def _pieces(op: Op, x: Value, axis: int, length: Size | int) -> list[Value]:
-    starts = [i * length for i in range(len(op.results))]
-    ends = [*starts[1:], None]
-    return [op.builder.slice(x, axis, a, b, 1) for a, b in zip(starts, ends, strict=True)]
-
-
-# --- Joins ---
-
-
-@row("cat", "concat", "concatenate")
-def cat(op: Op, pieces: Sequence[Value], axis: int) -> Value:
-    # Eager lets a piece of shape (0,) stand beside pieces of any rank.
-    rank = max(len(piece.shape) for piece in pieces)
-    for piece in pieces:
-        if len(piece.shape) < rank:
-            op.require(piece.shape[0], "==", 0)
-    return op.builder.concat([p for p in pieces if len(p.shape) == rank], axis, op.dtype)
-
-
-@row("stack")
-def stack(op: Op, pieces: Sequence[Value], axis: int) -> Value:
-    return op.builder.concat([op.builder.unsqueeze(p, axis) for p in pieces], axis, op.dtype)
+    return op.builder.chunk(x, axis, chunks, len(op.results))

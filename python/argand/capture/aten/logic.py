@@ -1,0 +1,86 @@
+"""Rows for comparisons, logical and bitwise ops, and choices between elements."""
+
+from argand._native import Value
+from argand.capture.aten.table import Op, Operand, mutating_row, overloads, row
+
+
+def truth(op: Op, x: Value) -> Value:
+    return op.returning("bool").convert(x)
+
+
+def _comparison(relation: str, *names: str) -> None:
+    @mutating_row(*overloads(*names))
+    def compare(op: Op, x: Value, y: Operand) -> Value:
+        return op.compare(x, relation, y)
+
+
+_comparison("==", "eq")
+_comparison("!=", "ne", "not_equal")
+_comparison("<", "lt", "less")
+_comparison("<=", "le", "less_equal")
+_comparison(">", "gt", "greater")
+_comparison(">=", "ge", "greater_equal")
+
+
+@row("isnan")
+def isnan(op: Op, x: Value) -> Value:
+    return op.compare(x, "!=", x)
+
+
+def _connective(name: str) -> None:
+    @mutating_row(f"logical_{name}")
+    def logical(op: Op, x: Value, y: Value) -> Value:
+        operands = [truth(op, operand) for operand in op.broadcastable(x, y)]
+        return op.returning("bool").elementwise(name, *operands)
+
+    @mutating_row(*overloads(f"bitwise_{name}"))
+    @row(f"bitwise_{name}.Scalar_Tensor")
+    @row(*overloads(f"__{name}__"), in_place=overloads(f"__i{name}__"))
+    def bitwise(op: Op, x: Operand, y: Operand) -> Value:
+        return op.elementwise(name, x, y)
+
+
+for _name in ("and", "or", "xor"):
+    _connective(_name)
+
+
+@mutating_row("logical_not")
+def logical_not(op: Op, x: Value) -> Value:
+    return op.returning("bool").elementwise("not", truth(op, x))
+
+
+@mutating_row("bitwise_not")
+def bitwise_not(op: Op, x: Value) -> Value:
+    return op.elementwise("not", x)
+
+
+@row("where.self", "where.ScalarSelf", "where.ScalarOther", "where.Scalar")
+def where(op: Op, condition: Value, x: Operand, y: Operand) -> Value:
+    condition, x, y = op.broadcastable(condition, x, y)
+    return op.builder.where(truth(op, condition), x, y, op.dtype)
+
+
+@mutating_row(*overloads("masked_fill"))
+def masked_fill(op: Op, x: Value, mask: Value, value: Operand) -> Value:
+    return where(op.returning(x.dtype), mask, value, x)
+
+
+@row("minimum", "min.other")
+@mutating_row("clamp_max", "clamp_max.Tensor")
+def minimum(op: Op, x: Value, y: Operand) -> Value:
+    return op.elementwise("minimum", x, y)
+
+
+@row("maximum", "max.other")
+@mutating_row("clamp_min", "clamp_min.Tensor", "relu")
+def maximum(op: Op, x: Value, y: Operand = 0) -> Value:
+    return op.elementwise("maximum", x, y)
+
+
+@mutating_row("clamp", "clamp.Tensor", "clip", "clip.Tensor")
+def clamp(op: Op, x: Value, low: Operand | None, high: Operand | None) -> Value:
+    limits = {name: y for name, y in (("maximum", low), ("minimum", high)) if y is not None}
+    x, *bounds = op.broadcastable(x, *limits.values())
+    for name, bound in zip(limits, bounds, strict=True):
+        x = op.elementwise(name, x, bound)
+    return x
