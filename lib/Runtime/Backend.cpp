@@ -8,6 +8,16 @@
 using namespace argand;
 using namespace argand::runtime;
 
+Expected<MappedWords> Backend::mapWords(size_t count) const {
+  std::shared_ptr<int64_t[]> host(new int64_t[count]());
+  auto address = reinterpret_cast<intptr_t>(host.get());
+  return MappedWords{std::move(host), address};
+}
+
+Expected<int64_t> Backend::read(const void *address, void *) const {
+  return *static_cast<const int64_t *>(address);
+}
+
 Expected<std::unique_ptr<Backend>> runtime::loadBackend(const Code &code,
                                                         int gpu) {
   if (code.device == Device::CPU)

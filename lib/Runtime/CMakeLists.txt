@@ -11,6 +11,7 @@ add_library(ArgandRuntime STATIC
   DType.cpp
   Executable.cpp
   SizeValues.cpp
+  Status.cpp
   TensorView.cpp
   )
 set_target_properties(ArgandRuntime PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -10,6 +10,7 @@ using namespace argand;
 using namespace argand::runtime;
 
 using Kind = Error::Kind;
+using Origin = Symbol::Origin;
 
 /// Checks what must hold before any size can be read.
 static MaybeError checkSignature(const Plan &plan,
@@ -47,18 +48,23 @@ public:
               const SizeValues &sizes)
       : plan(plan), inputs(inputs), sizes(sizes) {}
 
-  MaybeError checkAll() const;
+  /// Checks what has just become known, after this many `ReadSize` steps.
+  MaybeError checkStage(size_t reads) const;
 
 private:
+  MaybeError checkSteps(size_t reads) const;
   MaybeError check(const Symbol &symbol) const;
   MaybeError checkAxis(BufferId input, size_t axis) const;
   MaybeError check(const Constraint &constraint) const;
   MaybeError check(const Allocate &step) const;
   MaybeError check(const Launch &step) const;
   MaybeError check(const Release &) const { return std::nullopt; }
+  MaybeError check(const ReadSize &) const { return std::nullopt; }
 
   /// As in `argument 'k' has size 7 on axis 1`.
   std::string describeAxis(BufferId input, size_t axis) const;
+  /// As in `argument 'n' is 7`, for a symbol that an argument sets.
+  std::string describeArgument(const Symbol &symbol) const;
   /// As in `'q' set S = 8 on axis 1`.
   std::string describeOrigin(const Symbol &symbol) const;
   /// As in `, where 'q' set B = 2 on axis 0 and 'q' set S = 8 on axis 1`.
@@ -72,33 +78,88 @@ private:
 };
 } // namespace
 
-MaybeError SizeChecker::checkAll() const {
-  // Symbols come first, since every other message cites their values.
-  for (const Symbol &symbol : plan.symbols)
-    if (MaybeError error = check(symbol))
-      return error;
-  for (BufferId input = 0; input < plan.inputCount; ++input)
-    for (size_t axis = 0; axis < inputs[input].shape.size(); ++axis)
-      if (MaybeError error = checkAxis(input, axis))
-        return error;
+/// The symbols from which a computed one is derived.
+static std::vector<uint32_t> findOperands(const Plan &plan,
+                                          const Symbol &symbol) {
+  using Op = SizeNode::Op;
+  std::vector<bool> used(plan.sizes.size());
+  used[symbol.value] = true;
+  for (SizeId id = symbol.value + 1; id-- > 0;) {
+    const SizeNode &node = plan.sizes[id];
+    if (!used[id] || node.op <= Op::Read)
+      continue;
+    used[node.lhs] = true;
+    if (node.op < Op::ToFloat)
+      used[node.rhs] = true;
+    if (node.op == Op::Select)
+      used[node.condition] = true;
+  }
+  std::vector<uint32_t> operands;
+  for (uint32_t i = 0; i < plan.symbols.size(); ++i)
+    if (plan.symbols[i].value != symbol.value && used[plan.symbols[i].value])
+      operands.push_back(i);
+  return operands;
+}
+
+MaybeError SizeChecker::checkStage(size_t reads) const {
+  if (reads == 0) {
+    // Symbols come first, since every other message cites their values.
+    for (const Symbol &symbol : plan.symbols)
+      if (symbol.origin != Origin::Computed)
+        if (MaybeError error = check(symbol))
+          return error;
+    for (BufferId input = 0; input < plan.inputCount; ++input)
+      for (size_t axis = 0; axis < inputs[input].shape.size(); ++axis)
+        if (MaybeError error = checkAxis(input, axis))
+          return error;
+  }
   for (const Constraint &constraint : plan.constraints)
-    if (MaybeError error = check(constraint))
-      return error;
-  for (const Step &step : plan.steps)
+    if (constraint.reads == reads)
+      if (MaybeError error = check(constraint))
+        return error;
+  // A constraint such as `step != 0` says better why one of these has no value.
+  for (const Symbol &symbol : plan.symbols)
+    if (symbol.origin == Origin::Computed && symbol.reads == reads)
+      if (MaybeError error = check(symbol))
+        return error;
+  return checkSteps(reads);
+}
+
+MaybeError SizeChecker::checkSteps(size_t reads) const {
+  size_t passed = 0;
+  for (const Step &step : plan.steps) {
+    passed += std::holds_alternative<ReadSize>(step);
+    if (passed != reads)
+      continue;
     if (MaybeError error =
             std::visit([&](const auto &action) { return check(action); }, step))
       return error;
+  }
   return std::nullopt;
 }
 
 MaybeError SizeChecker::check(const Symbol &symbol) const {
-  const Formula &formula = plan.buffers[symbol.input].shape[symbol.axis];
-  if (sizes.lookup(symbol.value) >= 0 &&
-      sizes.lookup(formula.value) == inputs[symbol.input].shape[symbol.axis])
+  std::optional<int64_t> value = sizes.lookup(symbol.value);
+  bool isValid = value && (symbol.isSigned || *value >= 0);
+  const char *bound = symbol.isSigned ? "" : " >= 0";
+  if (symbol.origin == Origin::Axis) {
+    const Formula &formula = plan.buffers[symbol.input].shape[symbol.axis];
+    if (isValid &&
+        sizes.lookup(formula.value) == inputs[symbol.input].shape[symbol.axis])
+      return std::nullopt;
+    return makeError(Kind::Shape, describeArgument(symbol), ", but it must be ",
+                     formula.text, " for an integer ", symbol.name, bound);
+  }
+  if (isValid)
     return std::nullopt;
-  return makeError(Kind::Shape, describeAxis(symbol.input, symbol.axis),
-                   ", but it must be ", formula.text, " for an integer ",
-                   symbol.name, " >= 0");
+  if (symbol.origin == Origin::Argument)
+    return makeError(Kind::Shape, describeArgument(symbol),
+                     ", but the program requires ", symbol.name, bound);
+  return makeError(Kind::Shape, "the size ", symbol.name,
+                   value ? concat(" = ", *value, " is negative")
+                         : " is not a number that fits 64 bits",
+                   describeOrigins(findOperands(plan, symbol)),
+                   citeSource(symbol.source));
 }
 
 MaybeError SizeChecker::checkAxis(BufferId input, size_t axis) const {
@@ -124,20 +185,27 @@ MaybeError SizeChecker::check(const Constraint &constraint) const {
   if (sizes.holds(rule.value))
     return std::nullopt;
 
-  std::string message = concat("the program requires ", rule.text);
-  if (!sizes.lookup(rule.value))
-    message += ", which overflows or divides by zero";
-  if (!rule.symbols.empty()) {
-    // As for a repeated symbol, the later axis is the one said to be wrong.
-    const Symbol &last = plan.symbols[rule.symbols.back()];
-    auto others = std::span(rule.symbols).first(rule.symbols.size() - 1);
-    message =
-        concat(describeAxis(last.input, last.axis), ", so ", last.name, " = ",
-               sizes[last.value], ", but ", message, describeOrigins(others));
+  for (uint32_t symbol : rule.symbols)
+    if (!sizes.lookup(plan.symbols[symbol].value))
+      return check(plan.symbols[symbol]);
+
+  // As for a repeated symbol, the later argument is the one said to be wrong.
+  std::string subject;
+  std::span<const uint32_t> others = rule.symbols;
+  if (!others.empty() &&
+      plan.symbols[others.back()].origin != Origin::Computed) {
+    const Symbol &last = plan.symbols[others.back()];
+    others = others.first(others.size() - 1);
+    subject = describeArgument(last);
+    if (last.origin == Origin::Axis ||
+        last.name != plan.buffers[last.input].name)
+      subject += concat(", so ", last.name, " = ", sizes[last.value]);
+    subject += ", but ";
   }
-  if (!constraint.source.empty())
-    message += concat(" (", constraint.source, ")");
-  return Error{Kind::Shape, std::move(message)};
+  return makeError(
+      Kind::Shape, subject, "the program requires ", rule.text,
+      sizes.lookup(rule.value) ? "" : ", which overflows or divides by zero",
+      describeOrigins(others), citeSource(constraint.source));
 }
 
 MaybeError SizeChecker::check(const Allocate &step) const {
@@ -163,15 +231,18 @@ MaybeError SizeChecker::check(const Allocate &step) const {
 
 MaybeError SizeChecker::check(const Launch &step) const {
   auto hasValue = [&](const Parameter &parameter) {
-    return parameter.kind != Parameter::Kind::Size ||
-           sizes.lookup(parameter.index).has_value();
+    using enum Parameter::Kind;
+    bool isSize = parameter.kind == Size || parameter.kind == Reciprocal ||
+                  parameter.kind == Shift;
+    return !isSize || sizes.lookup(parameter.index).has_value();
   };
+  bool hasRounds = !step.rounds || sizes.lookup(step.rounds->length);
   // The choice of variant waits for addresses, so check every candidate.
   for (const Variant &variant : step.variants) {
     std::optional<int64_t> work = sizes.lookup(variant.work);
     if (work == 0 || !meetsConditions(variant, sizes))
       continue;
-    if (!work || *work < 0 ||
+    if (!work || *work < 0 || !hasRounds ||
         !std::ranges::all_of(variant.parameters, hasValue))
       return makeError(Kind::Shape, "a size in kernel '", step.kernel,
                        "' overflows or divides by zero");
@@ -184,15 +255,34 @@ std::string SizeChecker::describeAxis(BufferId input, size_t axis) const {
                 inputs[input].shape[axis], " on axis ", axis);
 }
 
+std::string SizeChecker::describeArgument(const Symbol &symbol) const {
+  if (symbol.origin == Origin::Axis)
+    return describeAxis(symbol.input, symbol.axis);
+  return concat("argument '", plan.buffers[symbol.input].name, "' is ",
+                inputs[symbol.input].getScalarBits());
+}
+
 std::string SizeChecker::describeOrigin(const Symbol &symbol) const {
-  return concat("'", plan.buffers[symbol.input].name, "' set ", symbol.name,
-                " = ", sizes[symbol.value], " on axis ", symbol.axis);
+  std::optional<int64_t> value = sizes.lookup(symbol.value);
+  std::string text =
+      concat(symbol.name, value ? concat(" = ", *value) : " has no value");
+  if (symbol.origin == Origin::Computed)
+    return text + citeSource(symbol.source);
+  return concat("'", plan.buffers[symbol.input].name, "' set ", text,
+                symbol.origin == Origin::Axis ? concat(" on axis ", symbol.axis)
+                                              : "");
 }
 
 std::string
 SizeChecker::describeOrigins(std::span<const uint32_t> symbols) const {
-  std::string text;
+  std::vector<uint32_t> cited(symbols.begin(), symbols.end());
   for (uint32_t symbol : symbols)
+    if (plan.symbols[symbol].origin == Origin::Computed)
+      for (uint32_t operand : findOperands(plan, plan.symbols[symbol]))
+        if (std::ranges::find(cited, operand) == cited.end())
+          cited.push_back(operand);
+  std::string text;
+  for (uint32_t symbol : cited)
     text += concat(text.empty() ? ", where " : " and ",
                    describeOrigin(plan.symbols[symbol]));
   return text;
@@ -211,11 +301,13 @@ std::string SizeChecker::describeShape(const Buffer &buffer) const {
 }
 
 Expected<SizeValues> runtime::checkCall(const Plan &plan,
-                                        std::span<const TensorView> inputs) {
+                                        std::span<const TensorView> inputs,
+                                        std::span<const int64_t> reads) {
   if (MaybeError error = checkSignature(plan, inputs))
     return std::move(*error);
-  SizeValues sizes(plan.sizes, inputs);
-  if (MaybeError error = SizeChecker(plan, inputs, sizes).checkAll())
+  SizeValues sizes(plan.sizes, inputs, reads);
+  if (MaybeError error =
+          SizeChecker(plan, inputs, sizes).checkStage(reads.size()))
     return std::move(*error);
   return sizes;
 }

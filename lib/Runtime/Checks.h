@@ -13,10 +13,13 @@
 namespace argand::runtime {
 
 /// Returns the sizes of a call, or the first rule that it breaks. On success,
-/// every size that the plan's steps can need has a value, and every buffer's
-/// size in bytes fits in `int64_t`.
+/// every size that the steps before the next `ReadSize` can need has a value,
+/// and the size in bytes of each buffer that they allocate fits in `int64_t`.
+///
+/// It is called first with no `reads`, and again after each `ReadSize`.
 Expected<SizeValues> checkCall(const Plan &plan,
-                               std::span<const TensorView> inputs);
+                               std::span<const TensorView> inputs,
+                               std::span<const int64_t> reads = {});
 
 /// Whether the sizes of a call meet the conditions of a variant.
 bool meetsConditions(const Variant &variant, const SizeValues &sizes);

@@ -6,6 +6,7 @@
 #include "argand/Runtime/Message.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 using namespace argand::runtime;
@@ -25,12 +26,25 @@ static bool obeys(const TensorView &tensor, const LayoutRule &rule) {
          tensor.isDenseFrom(rule.denseFrom);
 }
 
+static int64_t getShift(int64_t divisor) {
+  return divisor < 1 ? 0
+                     : static_cast<int64_t>(
+                           std::bit_width(static_cast<uint64_t>(divisor - 1)));
+}
+
+static int64_t getReciprocal(int64_t divisor) {
+  __extension__ using Wide = unsigned __int128;
+  if (divisor < 1)
+    return 0;
+  return static_cast<int64_t>((Wide{1} << (63 + getShift(divisor))) / divisor);
+}
+
 /// Performs the steps of one call that has passed its checks. When destroyed,
 /// it releases whatever it has not handed over as a result.
 class Executable::Call {
 public:
   Call(const Executable &executable, std::span<const TensorView> inputs,
-       const SizeValues &sizes, Allocator &allocator,
+       SizeValues sizes, const Status &status, Allocator &allocator,
        const RunOptions &options);
   Call(const Call &) = delete;
   Call &operator=(const Call &) = delete;
@@ -47,6 +61,10 @@ private:
   MaybeError perform(const Allocate &step);
   MaybeError perform(const Launch &step);
   MaybeError perform(const Release &step);
+  MaybeError perform(const ReadSize &step);
+
+  MaybeError launchOnce(const Launch &step,
+                        std::span<const EntryHandle> entries);
 
   bool fits(const Variant &variant) const;
   const Variant *chooseVariant(const Launch &launch) const;
@@ -54,7 +72,9 @@ private:
 
   const Executable &executable;
   const Plan &plan;
-  const SizeValues &sizes;
+  std::span<const TensorView> inputs;
+  SizeValues sizes;
+  const Status &status;
   Allocator &allocator;
   const RunOptions &options;
 
@@ -64,15 +84,18 @@ private:
   /// never outgrows its first capacity.
   std::vector<int64_t> shapes;
   std::vector<int64_t> parameters;
+  std::vector<int64_t> reads;
   size_t launchCount = 0;
+  int64_t runLength = 1;
 };
 
 Executable::Call::Call(const Executable &executable,
-                       std::span<const TensorView> inputs,
-                       const SizeValues &sizes, Allocator &allocator,
+                       std::span<const TensorView> inputs, SizeValues sizes,
+                       const Status &status, Allocator &allocator,
                        const RunOptions &options)
-    : executable(executable), plan(executable.plan), sizes(sizes),
-      allocator(allocator), options(options), slots(plan.buffers.size()) {
+    : executable(executable), plan(executable.plan), inputs(inputs),
+      sizes(std::move(sizes)), status(status), allocator(allocator),
+      options(options), slots(plan.buffers.size()) {
   for (size_t i = 0; i < inputs.size(); ++i)
     slots[i].tensor = inputs[i];
   size_t axes = 0;
@@ -120,6 +143,25 @@ MaybeError Executable::Call::perform(const Allocate &step) {
 
 MaybeError Executable::Call::perform(const Launch &step) {
   const std::vector<EntryHandle> &entries = executable.entries[launchCount++];
+  if (!step.rounds)
+    return launchOnce(step, entries);
+
+  constexpr int64_t longest = std::numeric_limits<int64_t>::max();
+  // It can lack a value only where there is no work.
+  int64_t length = sizes.lookup(step.rounds->length).value_or(0);
+  runLength = 1;
+  for (bool traded = false; runLength < length || traded; traded = !traded) {
+    if (MaybeError error = launchOnce(step, entries))
+      return error;
+    runLength = runLength > longest / 2 ? longest : 2 * runLength;
+    for (auto [first, second] : step.rounds->pairs)
+      std::swap(slots[first].tensor.data, slots[second].tensor.data);
+  }
+  return std::nullopt;
+}
+
+MaybeError Executable::Call::launchOnce(const Launch &step,
+                                        std::span<const EntryHandle> entries) {
   const Variant *variant = chooseVariant(step);
   if (!variant)
     return makeError(Error::Kind::Program, "no variant of kernel '",
@@ -148,12 +190,38 @@ MaybeError Executable::Call::perform(const Launch &step) {
        .stream = options.stream});
   if (options.listener)
     options.listener->afterLaunch();
-  return error;
+  if (error || executable.isAsynchronous)
+    return error;
+  return status.take();
 }
 
 MaybeError Executable::Call::perform(const Release &step) {
   allocator.release(step.buffer);
   slots[step.buffer] = {};
+  return std::nullopt;
+}
+
+MaybeError Executable::Call::perform(const ReadSize &step) {
+  const TensorView &tensor = slots[step.buffer].tensor;
+  LaunchListener *listener =
+      executable.isAsynchronous ? options.listener : nullptr;
+  if (listener)
+    listener->beforeWait();
+  Expected<int64_t> value =
+      executable.backend->read(tensor.data, options.stream);
+  if (listener)
+    listener->afterWait();
+  if (!value)
+    return value.takeError();
+  if (MaybeError error = status.take())
+    return error;
+
+  auto bits = static_cast<uint64_t>(*value);
+  reads.push_back(static_cast<int64_t>(tensor.negated ? -bits : bits));
+  Expected<SizeValues> known = checkCall(plan, inputs, reads);
+  if (!known)
+    return known.takeError();
+  sizes = std::move(*known);
   return std::nullopt;
 }
 
@@ -185,6 +253,16 @@ int64_t Executable::Call::evaluate(const Parameter &parameter) const {
     return slots[parameter.index].tensor.getScalarStride(parameter.axis);
   case Parameter::Kind::Signs:
     return slots[parameter.index].tensor.getSigns();
+  case Parameter::Kind::Value:
+    return inputs[parameter.index].getScalarBits();
+  case Parameter::Kind::Status:
+    return status.getAddress(parameter.index);
+  case Parameter::Kind::Reciprocal:
+    return getReciprocal(sizes[parameter.index]);
+  case Parameter::Kind::Shift:
+    return getShift(sizes[parameter.index]);
+  case Parameter::Kind::RunLength:
+    return runLength;
   }
   __builtin_unreachable();
 }
@@ -200,6 +278,7 @@ Expected<Executable> Executable::load(Plan plan,
                                       std::unique_ptr<Backend> backend) {
   Executable executable(std::move(plan), std::move(backend));
   for (const Step &step : executable.plan.steps) {
+    executable.readsSizes |= std::holds_alternative<ReadSize>(step);
     const auto *launch = std::get_if<Launch>(&step);
     if (!launch)
       continue;
@@ -212,6 +291,13 @@ Expected<Executable> Executable::load(Plan plan,
       entries.push_back(*entry);
     }
   }
+  executable.isAsynchronous = executable.backend->isAsynchronous();
+  if (executable.isAsynchronous) {
+    Expected<Status> status = executable.createStatus();
+    if (!status)
+      return status.takeError();
+    executable.status = std::move(*status);
+  }
   return executable;
 }
 
@@ -221,5 +307,34 @@ MaybeError Executable::run(std::span<const TensorView> inputs,
   Expected<SizeValues> sizes = checkCall(plan, inputs);
   if (!sizes)
     return sizes.takeError();
-  return Call(*this, inputs, *sizes, allocator, options).run();
+  if (readsSizes)
+    if (MaybeError error = backend->checkCanWait(options.stream))
+      return makeError(error->kind,
+                       "the program must wait for a size that comes from "
+                       "data, but ",
+                       error->message);
+
+  auto call = [&](const Status &status) {
+    return Call(*this, inputs, std::move(*sizes), status, allocator, options)
+        .run();
+  };
+  if (plan.assertions.empty())
+    return call(status);
+  if (!isAsynchronous && !options.status) {
+    Expected<Status> own = createStatus();
+    return own ? call(*own) : own.takeError();
+  }
+  const Status &lasting = options.status ? *options.status : status;
+  if (MaybeError error = lasting.take())
+    return makeError(error->kind, "in an earlier call, ", error->message);
+  return call(lasting);
+}
+
+MaybeError Executable::check(const RunOptions &options) const {
+  if (MaybeError error = backend->checkCanWait(options.stream))
+    return makeError(error->kind, "a check must wait for the GPU, but ",
+                     error->message);
+  if (MaybeError error = backend->wait(options.stream))
+    return error;
+  return (options.status ? *options.status : status).take();
 }

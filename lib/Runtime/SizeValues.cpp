@@ -3,6 +3,8 @@
 #include "argand/Runtime/SizeValues.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 using namespace argand::runtime;
 
@@ -36,7 +38,69 @@ static Value floorDivide(int64_t lhs, int64_t rhs) {
   return lhs / rhs - (roundedUp ? 1 : 0);
 }
 
-static Value apply(Op op, Value lhs, Value rhs) {
+static double toFloat(int64_t bits) { return std::bit_cast<double>(bits); }
+static int64_t toBits(double value) { return std::bit_cast<int64_t>(value); }
+
+static Value applyToFloats(Op op, double lhs, double rhs) {
+  switch (op) {
+  case Op::FloatAdd:
+    return toBits(lhs + rhs);
+  case Op::FloatSub:
+    return toBits(lhs - rhs);
+  case Op::FloatMul:
+    return toBits(lhs * rhs);
+  case Op::FloatDiv:
+    return toBits(lhs / rhs);
+  case Op::FloatPow:
+    return toBits(std::pow(lhs, rhs));
+  case Op::FloatMin:
+    return toBits(std::isnan(rhs) ? rhs : std::min(lhs, rhs));
+  case Op::FloatMax:
+    return toBits(std::isnan(rhs) ? rhs : std::max(lhs, rhs));
+  case Op::FloatEqual:
+    return lhs == rhs;
+  case Op::FloatLess:
+    return lhs < rhs;
+  case Op::FloatLessEqual:
+    return lhs <= rhs;
+  default:
+    return std::nullopt;
+  }
+}
+
+static Value applyUnary(Op op, int64_t operand) {
+  double x = toFloat(operand);
+  switch (op) {
+  case Op::ToFloat:
+    return toBits(static_cast<double>(operand));
+  case Op::ToInteger:
+    return x >= -0x1p63 && x < 0x1p63 ? static_cast<int64_t>(x) : Value();
+  case Op::Neg:
+    return toBits(-x);
+  case Op::Abs:
+    return toBits(std::abs(x));
+  case Op::Floor:
+    return toBits(std::floor(x));
+  case Op::Ceil:
+    return toBits(std::ceil(x));
+  case Op::Trunc:
+    return toBits(std::trunc(x));
+  case Op::RoundEven:
+    return toBits(std::nearbyint(x));
+  case Op::Sqrt:
+    return toBits(std::sqrt(x));
+  case Op::Exp:
+    return toBits(std::exp(x));
+  case Op::Log:
+    return toBits(std::log(x));
+  case Op::Log2:
+    return toBits(std::log2(x));
+  default:
+    return std::nullopt;
+  }
+}
+
+static Value applyBinary(Op op, Value lhs, Value rhs) {
   // One operand can decide a connective, as in `n == 0 or 8 % n == 0`.
   if (op == Op::Or && (lhs.value_or(0) != 0 || rhs.value_or(0) != 0))
     return 1;
@@ -68,22 +132,34 @@ static Value apply(Op op, Value lhs, Value rhs) {
     return 1;
   case Op::Or:
     return 0;
-  case Op::Constant:
-  case Op::InputSize:
-    break;
+  default:
+    return applyToFloats(op, toFloat(*lhs), toFloat(*rhs));
   }
-  return std::nullopt;
 }
 
 SizeValues::SizeValues(std::span<const SizeNode> nodes,
-                       std::span<const TensorView> inputs) {
+                       std::span<const TensorView> inputs,
+                       std::span<const int64_t> reads) {
+  auto evaluate = [&](const SizeNode &node) -> Value {
+    const auto &[op, lhs, rhs, condition] = node;
+    switch (op) {
+    case Op::Constant:
+      return lhs;
+    case Op::InputSize:
+      return inputs[lhs].shape[rhs];
+    case Op::InputValue:
+      return inputs[lhs].getScalarBits();
+    case Op::Read:
+      return lhs < std::ssize(reads) ? reads[lhs] : Value();
+    case Op::Select:
+      return values[condition] ? values[holds(condition) ? lhs : rhs] : Value();
+    default:
+      if (op < Op::ToFloat)
+        return applyBinary(op, values[lhs], values[rhs]);
+      return values[lhs] ? applyUnary(op, *values[lhs]) : Value();
+    }
+  };
   values.reserve(nodes.size());
-  for (const auto &[op, lhs, rhs] : nodes) {
-    if (op == Op::Constant)
-      values.emplace_back(lhs);
-    else if (op == Op::InputSize)
-      values.emplace_back(inputs[lhs].shape[rhs]);
-    else
-      values.push_back(apply(op, values[lhs], values[rhs]));
-  }
+  for (const SizeNode &node : nodes)
+    values.push_back(evaluate(node));
 }

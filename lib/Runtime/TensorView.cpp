@@ -3,6 +3,7 @@
 #include "argand/Runtime/TensorView.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <numeric>
 
@@ -10,6 +11,12 @@ using namespace argand::runtime;
 
 bool TensorView::isEmpty() const {
   return std::ranges::find(shape, 0) != shape.end();
+}
+
+int64_t TensorView::getScalarBits() const {
+  int64_t bits;
+  std::memcpy(&bits, data, sizeof(bits));
+  return bits;
 }
 
 bool TensorView::isDenseFrom(size_t axis) const {

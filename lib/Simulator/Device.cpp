@@ -173,6 +173,53 @@ static Result launchKernel(Function function, unsigned gridX, unsigned gridY,
 }
 
 //===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+static Result allocatePinned(void **host, size_t bytes, HostAllocation) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  *host = new std::byte[bytes];
+  // The real driver does not clear it either.
+  std::memset(*host, 0xBD, bytes);
+  current->memory.add(*host, bytes, Contents::Pinned);
+  return Result::Success;
+}
+
+static Result getPinnedAddress(DeviceAddress *address, void *host,
+                               unsigned flags) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  if (flags || !current->memory.find(host))
+    return Result::InvalidValue;
+  *address = reinterpret_cast<uintptr_t>(host);
+  return Result::Success;
+}
+
+static Result freePinned(void *host) {
+  if (contexts.empty())
+    return Result::InvalidContext;
+  if (current)
+    current->memory.remove(host);
+  delete[] static_cast<std::byte *>(host);
+  return Result::Success;
+}
+
+static Result copyToHost(void *host, DeviceAddress address, size_t bytes,
+                         Stream) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  Reach found = current->memory.access(address, bytes, AccessKind::Read);
+  if (!found.bytes) {
+    current->fault = concat("a copy of ", bytes, " bytes from global address ",
+                            address, " ", found.problem);
+    return Result::InvalidValue;
+  }
+  std::memcpy(host, found.bytes, bytes);
+  return Result::Success;
+}
+
+//===----------------------------------------------------------------------===//
 // The rest of the driver
 //===----------------------------------------------------------------------===//
 
@@ -232,6 +279,15 @@ static Result popContext(Context *context) {
   return Result::Success;
 }
 
+static Result synchronize(Stream) {
+  return contexts.empty() ? Result::InvalidContext : Result::Success;
+}
+
+static Result getCaptureStatus(Stream, CaptureStatus *status) {
+  *status = CaptureStatus::None;
+  return contexts.empty() ? Result::InvalidContext : Result::Success;
+}
+
 const Driver &Device::getDriver() {
   static const Driver driver = {
       .cuGetErrorName = getErrorName,
@@ -253,6 +309,12 @@ const Driver &Device::getDriver() {
       .cuModuleGetFunction = getFunction,
       .cuModuleUnload = unloadModule,
       .cuLaunchKernel = launchKernel,
+      .cuMemHostAlloc = allocatePinned,
+      .cuMemHostGetDevicePointer = getPinnedAddress,
+      .cuMemFreeHost = freePinned,
+      .cuMemcpyDtoHAsync = copyToHost,
+      .cuStreamIsCapturing = getCaptureStatus,
+      .cuStreamSynchronize = synchronize,
   };
   return driver;
 }

@@ -231,9 +231,6 @@ static uint64_t convert(In in, Bits &x) {
   return is64 ? in.type.extend(uint64_t{1} << (in.type.bits - 1)) : 0;
 }
 
-#define COMPUTE(expression)                                                    \
-  [](In in, Bits &x) -> uint64_t { return expression; }
-
 static constexpr auto real = Opcode::Types::Float;
 static constexpr std::string_view rounded = "rn rz rm rp ftz sat";
 static constexpr std::string_view either = "rn rz rm rp ftz approx full";

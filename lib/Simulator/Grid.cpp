@@ -330,10 +330,9 @@ private:
   // Memory
   //===--------------------------------------------------------------------===//
 
-  /// Returns null after a fault.
-  std::byte *reach(const Instruction &in, const Warp &warp, unsigned lane,
-                   Space space, uint64_t address, size_t count,
-                   AccessKind kind) {
+  /// Reaches no bytes after a fault.
+  Reach reach(const Instruction &in, const Warp &warp, unsigned lane,
+              Space space, uint64_t address, size_t count, AccessKind kind) {
     static constexpr const char *spaceNames[] = {"", "global", "shared",
                                                  "local", "parameter"};
     auto refuse = [&](std::string_view problem, Result result) {
@@ -342,7 +341,7 @@ private:
                   spaceNames[static_cast<size_t>(space)], " address ", address,
                   " ", problem),
            result);
-      return nullptr;
+      return Reach();
     };
     if (address % count != 0)
       return refuse("is misaligned", Result::MisalignedAddress);
@@ -366,8 +365,7 @@ private:
                         Result::LaunchFailed);
       found = shared.access(address, count, kind);
     }
-    return found.bytes ? found.bytes
-                       : refuse(found.problem, Result::IllegalAddress);
+    return found.bytes ? found : refuse(found.problem, Result::IllegalAddress);
   }
 
   void access(const Instruction &in, Warp &warp, Mask lanes) {
@@ -390,10 +388,11 @@ private:
       } else if (space == Space::Shared) {
         address = static_cast<uint32_t>(address);
       }
-      std::byte *bytes = reach(in, warp, lane, space, address, count, kind);
+      Reach found = reach(in, warp, lane, space, address, count, kind);
+      std::byte *bytes = found.bytes;
       if (!bytes)
         return;
-      if (space == Space::Global) {
+      if (space == Space::Global && !found.isPinned) {
         sectors.push_back(address / 32);
         traffic.bytesRead += kind == AccessKind::Write ? 0 : count;
         traffic.bytesWritten += kind == AccessKind::Read ? 0 : count;

@@ -110,9 +110,6 @@ static uint64_t compare(In in, Bits &x) {
   return results[mode < 6 ? mode : mode - 4];
 }
 
-#define COMPUTE(expression)                                                    \
-  [](In in, Bits &x) -> uint64_t { return expression; }
-
 static constexpr auto integer = Opcode::Types::Integer;
 
 static constexpr Opcode opcodes[] = {

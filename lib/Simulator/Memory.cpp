@@ -30,7 +30,7 @@ Reach Region::access(uint64_t offset, size_t count, AccessKind kind) {
     else if (std::ranges::find(marks, 0) != marks.end())
       return {nullptr, "reads memory that was never written"};
   }
-  return {start + offset};
+  return {start + offset, nullptr, contents == Contents::Pinned};
 }
 
 void GlobalMemory::add(const void *start, size_t size, Contents contents) {

@@ -15,6 +15,7 @@ enum class AccessKind : uint8_t { Read, Write, Atomic };
 struct Reach {
   std::byte *bytes = nullptr;
   const char *problem = nullptr;
+  bool isPinned = false;
 };
 
 /// A range of the host's memory, with a mark on each byte that has a value.

@@ -9,7 +9,7 @@ using Action = Opcode::Action;
 using Types = Opcode::Types;
 
 static constexpr std::string_view atomicFlags =
-    "global shared relaxed acquire release acq_rel cta gpu sys noftz";
+    "global shared relaxed acquire release acq_rel cta cluster gpu sys noftz";
 static constexpr std::string_view atomicModes =
     "add min max and or xor exch cas";
 
@@ -21,13 +21,15 @@ static uint64_t convertAddress(const Instruction &in, Bits &x) {
 static constexpr Opcode otherOpcodes[] = {
     {"mov", Types::Any, Action::Move, 1},
     {"selp", Types::Any, Action::Whole, 3, "", "",
-     [](const Instruction &, Bits &x) { return x[2] & 1 ? x[0] : x[1]; }},
+     COMPUTE(x[2] & 1 ? x[0] : x[1])},
     {"cvta", Types::Integer, Action::Whole, 1, "global shared local", "- to",
      convertAddress},
     {"ld", Types::Any, Action::Load, 1,
-     "global shared local param const nc volatile v2 v4"},
+     "global shared local param const nc v2 v4 volatile weak relaxed acquire "
+     "mmio cta cluster gpu sys"},
     {"st", Types::Any, Action::Store, 2,
-     "global shared local param volatile v2 v4"},
+     "global shared local param v2 v4 volatile weak relaxed release mmio cta "
+     "cluster gpu sys"},
     {"atom", Types::Any, Action::Atomic, 2, atomicFlags, atomicModes,
      computeAtomic},
     {"red", Types::Any, Action::Atomic, 2, atomicFlags, atomicModes,
@@ -39,7 +41,8 @@ static constexpr Opcode otherOpcodes[] = {
     {"bar.warp.sync", Types::None, Action::WarpBarrier, 1},
     // One warp runs at a time, and its writes are seen at once.
     {"membar", Types::None, Action::Nothing, 0, "cta gl sys"},
-    {"fence", Types::None, Action::Nothing, 0, "sc acq_rel cta gpu sys"},
+    {"fence", Types::None, Action::Nothing, 0,
+     "sc acq_rel acquire release cta cluster gpu sys"},
     {"trap", Types::None, Action::Trap, 0},
 };
 

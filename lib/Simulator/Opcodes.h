@@ -50,6 +50,10 @@ struct Opcode {
   }
 };
 
+/// An `Opcode::compute`, from an expression over `in` and its operands `x`.
+#define COMPUTE(expression)                                                    \
+  [](const Instruction &in, Bits &x) -> uint64_t { return expression; }
+
 /// Sets the instruction's opcode, types and modifiers from its name. Returns
 /// false if the simulator lacks it.
 bool decode(Instruction &instruction);

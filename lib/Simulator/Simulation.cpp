@@ -76,23 +76,34 @@ Expected<std::vector<Traffic>>
 Simulation::run(std::span<const TensorView> inputs, Allocator &allocator,
                 const RunOptions &options) const {
   Device device(limits);
-  for (const TensorView &input : inputs)
-    mapTensor(device, input, Contents::ReadOnly);
+  const Plan &plan = getPlan();
+  for (size_t i = 0; i < inputs.size() && i < plan.inputCount; ++i)
+    if (!plan.buffers[i].isScalar)
+      mapTensor(device, inputs[i], Contents::ReadOnly);
+  // Each run has a device of its own, and so a status of its own.
+  Expected<Status> status = executable.createStatus();
+  if (!status)
+    return status.takeError();
+  RunOptions own = options;
+  own.status = &*status;
+
   MappingAllocator mapping(device, allocator);
-  if (MaybeError error = executable.run(inputs, mapping, options)) {
+  if (MaybeError error = executable.run(inputs, mapping, own)) {
     if (!device.getFault().empty())
       error->message += ": " + device.getFault();
     return *error;
   }
 
-  const std::vector<BufferId> &results = getPlan().results;
-  for (size_t number = 0; number < results.size(); ++number) {
-    if (mapping.isFilled(results[number]))
-      continue;
-    for (BufferId result : results)
+  MaybeError error = executable.check(own);
+  for (size_t number = 0; !error && number < plan.results.size(); ++number)
+    if (!mapping.isFilled(plan.results[number]))
+      error =
+          makeError(Error::Kind::Program, "the kernels left part of result ",
+                    number, " unwritten");
+  if (error) {
+    for (BufferId result : plan.results)
       mapping.release(result);
-    return makeError(Error::Kind::Program, "the kernels left part of result ",
-                     number, " unwritten");
+    return *error;
   }
   return std::vector<Traffic>(device.getTraffic().begin(),
                               device.getTraffic().end());

@@ -8,6 +8,7 @@
 #include "Runtime.h"
 
 #include "Errors.h"
+#include "argand/Runtime/Message.h"
 #include "argand/Simulator/Simulation.h"
 
 #include <nanobind/stl/optional.h>
@@ -15,6 +16,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
+#include <bit>
 #include <exception>
 
 namespace nb = nanobind;
@@ -45,6 +47,25 @@ static std::vector<int64_t> readIntegers(nb::handle object) {
   for (nb::handle item : tuple)
     values.push_back(nb::cast<int64_t>(item));
   return values;
+}
+
+/// The bits of a Python number that stands for a scalar input.
+static int64_t readScalar(nb::handle number, const Buffer &buffer) {
+  bool wantsFloat = buffer.dtype == DType::Float64;
+  if (!PyLong_Check(number.ptr()) &&
+      !(wantsFloat && PyFloat_Check(number.ptr())))
+    python::raise("Error", concat("argument '", buffer.name, "' has type ",
+                                  nb::inst_name(number).c_str(),
+                                  ", but the program was compiled for ",
+                                  wantsFloat ? "float" : "int"));
+  int64_t bits = wantsFloat
+                     ? std::bit_cast<int64_t>(PyFloat_AsDouble(number.ptr()))
+                     : PyLong_AsLongLong(number.ptr());
+  if (!PyErr_Occurred())
+    return bits;
+  PyErr_Clear();
+  python::raise("ShapeError", concat("argument '", buffer.name,
+                                     "' is an int that does not fit 64 bits"));
 }
 
 namespace {
@@ -107,10 +128,16 @@ private:
   struct Layout {
     std::vector<int64_t> shape;
     std::vector<int64_t> strides;
+    /// The memory of a scalar input.
+    int64_t scalar = 0;
   };
 
   static TensorView read(const Torch &torch, nb::handle tensor,
                          const Buffer &buffer, Layout &layout) {
+    if (buffer.isScalar) {
+      layout.scalar = readScalar(tensor, buffer);
+      return {.data = &layout.scalar, .dtype = buffer.dtype};
+    }
     std::optional<DType> dtype = torch.getDType(tensor);
     if (!dtype) {
       nb::str message("argument '{}' has dtype {}, but the program was "
@@ -180,7 +207,8 @@ private:
   std::exception_ptr exception;
 };
 
-/// Lets other Python threads run during each launch, and can keep a record.
+/// Lets other Python threads run during each launch or wait, and can keep a
+/// record.
 class LaunchScope final : public LaunchListener {
 public:
   explicit LaunchScope(bool records) : records(records) {}
@@ -192,6 +220,8 @@ public:
   }
 
   void afterLaunch() override { unlocked.reset(); }
+  void beforeWait() override { unlocked.emplace(); }
+  void afterWait() override { unlocked.reset(); }
 
   /// Each launch's kernel and variant.
   const auto &getLaunches() const { return launches; }
@@ -235,6 +265,16 @@ public:
     if (error)
       raiseError(*error);
     return allocator.getTensors(plan.results);
+  }
+
+  void check(uintptr_t stream) const {
+    MaybeError error;
+    {
+      nb::gil_scoped_release unlocked;
+      error = executable.check({.stream = reinterpret_cast<void *>(stream)});
+    }
+    if (error)
+      raiseError(*error);
   }
 
 private:
@@ -298,7 +338,8 @@ void python::bindRuntime(nb::module_ &module) {
   nb::class_<PyExecutable>(module, "Executable")
       .def(nb::init<const Plan &, int>(), "plan"_a, "gpu"_a = 0)
       .def("run", &PyExecutable::run, "inputs"_a, "allocate"_a, "threads"_a,
-           "variant"_a = nb::none(), "launches"_a = nb::none(), "stream"_a = 0);
+           "variant"_a = nb::none(), "launches"_a = nb::none(), "stream"_a = 0)
+      .def("check", &PyExecutable::check, "stream"_a = 0);
 
   nb::class_<PySimulation>(module, "Simulation")
       .def(nb::init<const Plan &, std::optional<unsigned>>(), "plan"_a,

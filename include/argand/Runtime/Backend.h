@@ -31,14 +31,37 @@ struct Dispatch {
   void *stream = nullptr;
 };
 
+/// Host memory that kernels can write.
+struct MappedWords {
+  std::shared_ptr<int64_t[]> host;
+  /// Of the first word, as kernels see it. A multiple of 16.
+  int64_t address = 0;
+};
+
 /// The code of a plan, loaded on its device until this is destroyed. Many
-/// threads may use it at once.
+/// threads may use it at once. The defaults suit a device that is the host.
 class Backend {
 public:
   virtual ~Backend() = default;
 
   virtual Expected<EntryHandle> findEntry(const std::string &name) const = 0;
   [[nodiscard]] virtual MaybeError launch(const Dispatch &dispatch) const = 0;
+
+  /// Words that start as zero. They must not outlive the backend.
+  virtual Expected<MappedWords> mapWords(size_t count) const;
+
+  /// Whether a launch may still be running when `launch` returns.
+  virtual bool isAsynchronous() const { return false; }
+  /// Fails if the stream only records its launches, so that none would end.
+  [[nodiscard]] virtual MaybeError checkCanWait(void * /*stream*/) const {
+    return std::nullopt;
+  }
+  /// Waits for the stream's launches.
+  [[nodiscard]] virtual MaybeError wait(void * /*stream*/) const {
+    return std::nullopt;
+  }
+  /// Waits for the stream's launches, and reads a word of the device's memory.
+  virtual Expected<int64_t> read(const void *address, void *stream) const;
 };
 
 /// Loads code on the CPU, or on the GPU with the given ordinal.

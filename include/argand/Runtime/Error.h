@@ -19,6 +19,7 @@ struct Error {
   enum class Kind : uint8_t {
     Shape,       ///< An argument has a wrong rank or size.
     Argument,    ///< The arguments are wrong in another way.
+    Data,        ///< A kernel found an assertion broken.
     Unsupported, ///< This machine cannot run the program.
     Program,     ///< The plan or its code is malformed.
     System,      ///< The operating system or the allocator failed.

@@ -2,7 +2,7 @@
 //
 // A call has two phases. The first checks the arguments and every size that
 // follows from them, and has no effects. Only then does the second allocate
-// and launch.
+// and launch. A size that comes from data is checked when it has been read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,7 @@
 #include "argand/Runtime/Backend.h"
 #include "argand/Runtime/Error.h"
 #include "argand/Runtime/Plan.h"
+#include "argand/Runtime/Status.h"
 #include "argand/Runtime/TensorView.h"
 
 #include <memory>
@@ -37,13 +38,16 @@ public:
   virtual void release(BufferId buffer) = 0;
 };
 
-/// Brackets each launch that has work to do, on the calling thread.
+/// Brackets each launch that has work to do, each round counting as one, and
+/// each wait for a GPU, on the calling thread.
 class LaunchListener {
 public:
   virtual ~LaunchListener() = default;
 
   virtual void beforeLaunch(const Launch &launch, const Variant &variant) = 0;
   virtual void afterLaunch() = 0;
+  virtual void beforeWait() {}
+  virtual void afterWait() {}
 };
 
 struct RunOptions {
@@ -54,6 +58,9 @@ struct RunOptions {
   LaunchListener *listener = nullptr;
   /// The CUDA stream that launches join. Null is the default stream.
   void *stream = nullptr;
+  /// Keeps this caller's errors in data apart from those of others. Otherwise
+  /// a GPU program has one status for all calls, and a CPU call has its own.
+  const Status *status = nullptr;
 };
 
 /// A plan with its kernels loaded. Many threads may run it at once.
@@ -64,12 +71,26 @@ public:
   /// Uses a backend that already holds the plan's code.
   static Expected<Executable> load(Plan plan, std::unique_ptr<Backend> backend);
 
+  Executable(Executable &&) = default;
+
   const Plan &getPlan() const { return plan; }
 
+  /// For `RunOptions::status`. It must not outlive the executable.
+  Expected<Status> createStatus() const {
+    return Status::create(plan.assertions, *backend);
+  }
+
   /// On success, the allocator is left holding the buffers in `Plan::results`.
+  ///
+  /// On a GPU a call does not wait to see whether it breaks an assertion. It
+  /// fails instead if an earlier call is known to have broken one.
   [[nodiscard]] MaybeError run(std::span<const TensorView> inputs,
                                Allocator &allocator,
                                const RunOptions &options = {}) const;
+
+  /// Waits for `options.stream`, and reports an assertion that calls have
+  /// broken since the last report. Does nothing on the CPU.
+  [[nodiscard]] MaybeError check(const RunOptions &options = {}) const;
 
 private:
   class Call;
@@ -81,6 +102,10 @@ private:
   std::unique_ptr<Backend> backend;
   /// For each launch in the plan, the entry point of each variant.
   std::vector<std::vector<EntryHandle>> entries;
+  /// That of every call, on a GPU.
+  Status status;
+  bool isAsynchronous = false;
+  bool readsSizes = false;
 };
 
 } // namespace argand::runtime

@@ -27,6 +27,11 @@ std::string concat(const Pieces &...pieces) {
   return text;
 }
 
+/// As in ` (model.py:41: q * k)`, or nothing if the source is unknown.
+inline std::string citeSource(std::string_view source) {
+  return source.empty() ? "" : concat(" (", source, ")");
+}
+
 template <typename... Pieces>
 [[gnu::cold]] Error makeError(Error::Kind kind, const Pieces &...pieces) {
   return {kind, concat(pieces...)};

@@ -14,11 +14,13 @@ namespace argand::runtime {
 
 class SizeValues {
 public:
-  /// The inputs must have every axis that the nodes mention.
+  /// The inputs must have every axis that the nodes mention. `reads` holds what
+  /// the `ReadSize` steps so far have read, and later ones have no value.
   SizeValues(std::span<const SizeNode> nodes,
-             std::span<const TensorView> inputs);
+             std::span<const TensorView> inputs,
+             std::span<const int64_t> reads = {});
 
-  /// The value of a size, unless it overflows or divides by zero.
+  /// The value of a size, unless it has none, as after an overflow.
   std::optional<int64_t> lookup(SizeId id) const { return values[id]; }
 
   /// The value of a size that is known to have one.

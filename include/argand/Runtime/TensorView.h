@@ -24,6 +24,9 @@ struct TensorView {
 
   bool isEmpty() const;
 
+  /// The bits of the one 64-bit element, which must be in the host's memory.
+  int64_t getScalarBits() const;
+
   /// Whether `axis` and those after it are laid out as in a contiguous tensor.
   bool isDenseFrom(size_t axis) const;
 

@@ -32,7 +32,13 @@ struct Limits {
 };
 
 /// What mapped memory holds.
-enum class Contents : uint8_t { ReadOnly, Defined, Undefined };
+enum class Contents : uint8_t {
+  ReadOnly,
+  Defined,
+  Undefined,
+  /// Defined, and on the host's side of the bus, so it counts as no traffic.
+  Pinned,
+};
 
 struct Traffic {
   /// Of global memory, summed over threads.
@@ -45,7 +51,8 @@ struct Traffic {
 };
 
 /// Serves the driver calls of the thread that creates it, for as long as it
-/// lives. A launch has finished when its call returns.
+/// lives. A launch has finished when its call returns. Pinned memory is mapped
+/// on the device that allocated it.
 class Device {
 public:
   explicit Device(const Limits &limits = {});
@@ -63,7 +70,7 @@ public:
 
   /// One for each launch so far.
   std::span<const Traffic> getTraffic() const;
-  /// What stopped the last launch that failed, with kernel, line and thread.
+  /// What stopped the last launch or copy that failed, and where.
   const std::string &getFault() const;
 
   struct State;

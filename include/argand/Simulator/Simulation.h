@@ -17,8 +17,9 @@ public:
 
   const runtime::Plan &getPlan() const { return executable.getPlan(); }
 
-  /// As `Executable::run`, and returns the traffic of each launch. Kernels may
-  /// only read the inputs, and must write all of each result.
+  /// As `Executable::run` and then `check`, and returns the traffic of each
+  /// launch. Kernels may only read the inputs, and must write all of each
+  /// result.
   runtime::Expected<std::vector<Traffic>>
   run(std::span<const runtime::TensorView> inputs,
       runtime::Allocator &allocator,

@@ -79,6 +79,62 @@ public:
     });
   }
 
+  Expected<MappedWords> mapWords(size_t count) const override {
+    MappedWords words;
+    auto free = [this](int64_t *host) {
+      (void)outsideCapture([&]() -> MaybeError {
+        ARGAND_CUDA(cuMemFreeHost, host);
+        return std::nullopt;
+      });
+    };
+    if (MaybeError failure = outsideCapture([&]() -> MaybeError {
+          void *host = nullptr;
+          ARGAND_CUDA(cuMemHostAlloc, &host, count * sizeof(int64_t),
+                      HostAllocation::DeviceMap);
+          words.host.reset(static_cast<int64_t *>(host), free);
+          DeviceAddress address = 0;
+          ARGAND_CUDA(cuMemHostGetDevicePointer, &address, host, /*flags=*/0);
+          words.address = static_cast<int64_t>(address);
+          return std::nullopt;
+        }))
+      return *failure;
+    std::fill_n(words.host.get(), count, 0);
+    return words;
+  }
+
+  bool isAsynchronous() const override { return true; }
+
+  MaybeError checkCanWait(void *stream) const override {
+    return inContext([&]() -> MaybeError {
+      CaptureStatus capture = CaptureStatus::None;
+      ARGAND_CUDA(cuStreamIsCapturing, stream, &capture);
+      if (capture == CaptureStatus::None)
+        return std::nullopt;
+      return makeError(Error::Kind::Unsupported,
+                       "the stream is being captured in a CUDA graph");
+    });
+  }
+
+  MaybeError wait(void *stream) const override {
+    return outsideCapture([&]() -> MaybeError {
+      ARGAND_CUDA(cuStreamSynchronize, stream);
+      return std::nullopt;
+    });
+  }
+
+  Expected<int64_t> read(const void *address, void *stream) const override {
+    int64_t value = 0;
+    if (MaybeError failure = outsideCapture([&]() -> MaybeError {
+          ARGAND_CUDA(cuMemcpyDtoHAsync, &value,
+                      reinterpret_cast<uintptr_t>(address), sizeof(value),
+                      stream);
+          ARGAND_CUDA(cuStreamSynchronize, stream);
+          return std::nullopt;
+        }))
+      return *failure;
+    return value;
+  }
+
 private:
   MaybeError loadModule(const Code &code) {
     char log[2048] = "";
@@ -118,7 +174,8 @@ private:
   }
 
   /// While any stream is being captured, the driver refuses calls that such a
-  /// capture might miss, and spoils it. Loading code is no part of any graph.
+  /// capture might miss, and spoils it. Loading code is no part of any graph,
+  /// nor is waiting for a stream that is not being captured.
   template <typename Action>
   MaybeError outsideCapture(Action action) const {
     return inContext([&]() -> MaybeError {

@@ -34,7 +34,7 @@ Expected<Driver> cuda::loadDriver(const char *library) {
     entry = reinterpret_cast<Pointer>(dlsym(handle, name));
     missing = entry || missing ? missing : name;
   };
-  // `cuda.h` maps three of the names to later versions.
+  // `cuda.h` maps some of the names to later versions.
   find(driver.cuGetErrorName, "cuGetErrorName");
   find(driver.cuGetErrorString, "cuGetErrorString");
   find(driver.cuInit, "cuInit");
@@ -51,6 +51,12 @@ Expected<Driver> cuda::loadDriver(const char *library) {
   find(driver.cuModuleGetFunction, "cuModuleGetFunction");
   find(driver.cuModuleUnload, "cuModuleUnload");
   find(driver.cuLaunchKernel, "cuLaunchKernel");
+  find(driver.cuMemHostAlloc, "cuMemHostAlloc");
+  find(driver.cuMemHostGetDevicePointer, "cuMemHostGetDevicePointer_v2");
+  find(driver.cuMemFreeHost, "cuMemFreeHost");
+  find(driver.cuMemcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
+  find(driver.cuStreamIsCapturing, "cuStreamIsCapturing");
+  find(driver.cuStreamSynchronize, "cuStreamSynchronize");
   if (missing)
     return makeError(Error::Kind::Unsupported,
                      "the CUDA driver is too old: ", library, " has no ",

@@ -2,6 +2,8 @@
 
 #include "PlanFixture.h"
 
+#include <bit>
+
 using namespace argand::runtime;
 
 namespace {
@@ -123,4 +125,49 @@ TEST_F(Checks, ParameterMattersOnlyIfThereIsWork) {
   EXPECT_EQ(run({tensor({0, 0})}), "");
   EXPECT_EQ(refuse({tensor({1, 0})}),
             "a size in kernel 'kernel' overflows or divides by zero");
+}
+
+TEST_F(Checks, IntegerArgument) {
+  Formula s = symbol("S", 0, 0);
+  addInput("x", {s});
+  Formula n = addInteger("n");
+  plan.constraints = {{combine(s, Op::LessEqual, n), "m.py:2: pad(x, n)"}};
+  EXPECT_EQ(run({tensor({8}), integer(8)}), "");
+  EXPECT_EQ(refuse({tensor({8}), integer(7)}),
+            "argument 'n' is 7, but the program requires S <= n, where 'x' set "
+            "S = 8 on axis 0 (m.py:2: pad(x, n))");
+  EXPECT_EQ(refuse({tensor({8}), integer(-1)}),
+            "argument 'n' is -1, but the program requires n >= 0");
+
+  plan.constraints.clear();
+  plan.symbols.back().isSigned = true;
+  EXPECT_EQ(run({tensor({8}), integer(-1)}), "");
+}
+
+TEST_F(Checks, ComputedSymbol) {
+  Formula n = addInteger("n");
+  plan.symbols.back().isSigned = true;
+  SizeId quotient =
+      node(Op::FloatDiv, constant(std::bit_cast<int64_t>(6.0)).value,
+           node(Op::ToFloat, n.value));
+  Formula k = addSymbol({.name = "k",
+                         .value = node(Op::ToInteger, quotient),
+                         .origin = Symbol::Origin::Computed,
+                         .source = "6 / n at m.py:1: f(n)"});
+  plan.constraints = {{combine(k, Op::LessEqual, constant(3)), "m.py:2: g(k)"}};
+  EXPECT_EQ(run({integer(2)}), "");
+  EXPECT_EQ(refuse({integer(1)}),
+            "the program requires k <= 3, where k = 6 (6 / n at m.py:1: f(n)) "
+            "and 'n' set n = 1 (m.py:2: g(k))");
+  EXPECT_EQ(refuse({integer(-2)}), "the size k = -3 is negative, where 'n' set "
+                                   "n = -2 (6 / n at m.py:1: f(n))");
+  EXPECT_EQ(refuse({integer(0)}),
+            "the size k is not a number that fits 64 bits, where 'n' set n = 0 "
+            "(6 / n at m.py:1: f(n))");
+
+  // An earlier constraint that guards the symbol speaks first.
+  plan.constraints.insert(plan.constraints.begin(),
+                          {combine(constant(1), Op::LessEqual, n), ""});
+  EXPECT_EQ(refuse({integer(0)}),
+            "argument 'n' is 0, but the program requires 1 <= n");
 }

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <functional>
 #include <map>
 
 namespace argand::runtime {
@@ -36,8 +37,33 @@ protected:
     SizeId value =
         node(Op::FloorDiv, node(Op::Add, size, constant(-offset).value),
              constant(scale).value);
-    plan.symbols.push_back({name, value, input, axis});
-    return {value, name, {static_cast<uint32_t>(plan.symbols.size() - 1)}};
+    return addSymbol({name, value, input, axis});
+  }
+
+  Formula addSymbol(const Symbol &symbol) {
+    plan.symbols.push_back(symbol);
+    return {symbol.value,
+            symbol.name,
+            {static_cast<uint32_t>(plan.symbols.size() - 1)}};
+  }
+
+  /// Adds a scalar input, and the symbol that it sets.
+  Formula addInteger(const std::string &name) {
+    plan.buffers.push_back({name, DType::Int64, {}, /*isScalar=*/true});
+    BufferId input = plan.inputCount++;
+    return addSymbol({name, node(Op::InputValue, input), input, 0,
+                      Symbol::Origin::Argument});
+  }
+
+  /// Reads a buffer, and returns the symbol that this sets.
+  Formula addRead(const std::string &name, BufferId buffer) {
+    plan.steps.emplace_back(ReadSize{buffer});
+    SizeId value = node(Op::Read, readCount++);
+    return addSymbol({.name = name,
+                      .value = value,
+                      .origin = Symbol::Origin::Computed,
+                      .source = "m.py:3: x.item()",
+                      .reads = readCount});
   }
 
   Formula combine(const Formula &lhs, Op op, const Formula &rhs) {
@@ -80,6 +106,10 @@ protected:
             layouts.emplace_back(strides)};
   }
 
+  TensorView integer(int64_t value) {
+    return {layouts.emplace_back(Integers{value}).data(), DType::Int64};
+  }
+
   /// Runs the plan, and returns its error message or "".
   std::string run(const std::vector<TensorView> &inputs,
                   const RunOptions &options = {}) {
@@ -93,6 +123,10 @@ protected:
   Plan plan;
   std::optional<BufferId> failingBuffer;
   bool launchesFail = false;
+  /// Stands for the code of every kernel.
+  std::function<void(std::span<const int64_t>)> kernel;
+  /// What the `ReadSize` steps find, in order.
+  std::deque<int64_t> found;
   /// The address of every tensor.
   alignas(64) std::byte memory[64] = {};
 
@@ -116,7 +150,16 @@ private:
                          std::to_string(dispatch.work));
       test.lastParameters.assign(dispatch.parameters.begin(),
                                  dispatch.parameters.end());
+      if (test.kernel)
+        test.kernel(dispatch.parameters);
       return std::nullopt;
+    }
+
+    Expected<int64_t> read(const void *, void *) const override {
+      test.log.emplace_back("read");
+      int64_t value = test.found.at(0);
+      test.found.pop_front();
+      return value;
     }
 
   private:
@@ -136,6 +179,7 @@ private:
     log.push_back("release " + std::to_string(buffer));
   }
 
+  uint32_t readCount = 0;
   std::deque<Integers> layouts;
   std::deque<std::string> entries;
 };

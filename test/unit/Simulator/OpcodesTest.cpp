@@ -646,3 +646,25 @@ TEST_F(Opcodes, AtomicsReturnTheOldValueAndLeaveTheNew) {
                      "ld.shared.b32 %r0, [s];"),
             Words{2});
 }
+
+TEST_F(Opcodes, WideAtomicsTakeAnyScopeAndOrder) {
+  const struct {
+    std::string name, operands;
+    Value before, after;
+  } cases[] = {
+      {"atom.global.add.f64 %d0,", "0d3FF0000000000000", 1.5, 2.5},
+      {"red.relaxed.sys.global.add.f64", "0d0000000000000001", 0., 0x1p-1074},
+      {"atom.cluster.global.add.u64 %d0,", "-3", top, top - 3},
+      {"atom.global.max.s64 %d0,", "1", top, 1},
+      {"red.release.gpu.global.max.s64", "-1", 2, 2},
+      {"atom.acq_rel.cta.global.cas.b64 %d0,", "5, -1", 5, -1},
+      {"atom.acquire.sys.global.cas.b64 %d0,", "5, -1", top + 5, top + 5},
+  };
+  for (const auto &[name, operands, before, after] : cases) {
+    std::string body = "st.relaxed.gpu.global.b64 [%out], ";
+    body.append(std::to_string(before.bits)).append("; ").append(name);
+    body.append(" [%out], ").append(operands);
+    EXPECT_EQ(run(body + "; ld.acquire.sys.global.b64 %d1, [%out];"), "");
+    EXPECT_EQ(uint64_t{output[1]} << 32 | output[0], after.bits) << name;
+  }
+}

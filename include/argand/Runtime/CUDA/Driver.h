@@ -10,6 +10,8 @@
 
 #include "argand/Runtime/Error.h"
 
+#include <cstddef>
+
 namespace argand::runtime::cuda {
 
 /// `CUresult`. A driver may return values that are not listed.
@@ -29,7 +31,10 @@ enum class Result : int {
 enum class Attribute : int { MaxGridDimX = 5 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
 enum class CaptureMode : int { Global = 0, ThreadLocal = 1, Relaxed = 2 };
+enum class CaptureStatus : int { None = 0, Active = 1, Invalidated = 2 };
+enum class HostAllocation : unsigned { DeviceMap = 2 };
 
+using DeviceAddress = unsigned long long;
 using DeviceHandle = int;
 using Context = struct ContextState *;
 using Module = struct ModuleState *;
@@ -58,6 +63,12 @@ struct Driver {
                            unsigned gridZ, unsigned blockX, unsigned blockY,
                            unsigned blockZ, unsigned sharedBytes, Stream,
                            void **parameters, void **extra);
+  Result (*cuMemHostAlloc)(void **, size_t bytes, HostAllocation);
+  Result (*cuMemHostGetDevicePointer)(DeviceAddress *, void *, unsigned flags);
+  Result (*cuMemFreeHost)(void *);
+  Result (*cuMemcpyDtoHAsync)(void *, DeviceAddress, size_t bytes, Stream);
+  Result (*cuStreamIsCapturing)(Stream, CaptureStatus *);
+  Result (*cuStreamSynchronize)(Stream);
 
   /// Nothing for success. Otherwise names the call and the error, as in
   /// "cuInit failed with CUDA_ERROR_NO_DEVICE (no CUDA-capable device ...)".
