@@ -10,7 +10,7 @@ nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   bindings/Module.cpp
   bindings/Runtime.cpp
   bindings/Sizes.cpp)
-target_link_libraries(_native PRIVATE ArgandCompiler ArgandSimulator)
+target_link_libraries(_native PRIVATE ArgandBuilder ArgandCompiler ArgandSimulator)
 target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
 
 if(ARGAND_WHEEL)

@@ -15,8 +15,11 @@ class Size:
 
     def __init__(self, value: int) -> None: ...
     @staticmethod
-    def symbol(name: str) -> Size:
-        """An integer >= 0. The name is an ASCII identifier other than min, max, mod, and, or."""
+    def symbol(name: str, signed: bool = False) -> Size:
+        """An integer, >= 0 unless signed.
+
+        The name is an ASCII identifier other than min, max, mod, and, or, signed.
+        """
     @property
     def constant(self) -> int | None: ...
     def __add__(self, other: Size | int) -> Size: ...
@@ -53,35 +56,87 @@ class Value:
     def shape(self) -> list[Size]: ...
 
 class Builder:
-    """Builds one function. What an op needs of its sizes is proved, or becomes a constraint."""
+    """Builds one function. What an op needs of its sizes is proved, or becomes a constraint.
+
+    A method named after a PyTorch op has that op's size rule and refusals.
+    """
 
     def __init__(self) -> None: ...
     def locate(self, file: str, line: int, text: str) -> None:
         """Sets the source line of what is built from here on."""
     def argument(self, name: str, dtype: str, shape: Sequence[Size | int]) -> Value:
         """Some axis of some argument must give each symbol, as itself or `a * symbol + b`."""
+    def scalar_argument(self, name: str, dtype: str) -> Value:
+        """An int64 or float64 tensor with no axes, which callers pass as a number."""
+    def bind(self, x: Value, name: str, signed: bool, meaning: str) -> Size:
+        """A new symbol for the one element of an integer or bool tensor.
+
+        A name that is taken, or empty, is replaced. Messages explain the symbol by `meaning`.
+        `size_value` gives the tensor back, and a symbol that nothing else mentions is never read.
+        """
     def require(self, condition: Predicate) -> None: ...
     def proves(self, condition: Predicate) -> bool:
         """Whether the constraints so far are known to imply the condition."""
+    def check(self, holds: Value, message: str) -> None:
+        """Makes a call an error if an element of the tensor is zero."""
+    def finish(self, results: Sequence[Value]) -> Module: ...
+
+    # Tensors made from numbers. A `Value` that stands for a number has no axes.
+
     def constant(self, value: bool | int | float | complex, dtype: str) -> Value:
         """A tensor with no axes."""
-    def size_value(self, size: Size) -> Value:
+    def size_value(self, size: Size | int) -> Value:
         """An int64 tensor with no axes."""
     @overload
-    def arange(self, start: Size | int, end: Size | int, step: int, dtype: str) -> Value: ...
+    def arange(self, start: Size | int, end: Size | int, step: Size | int, dtype: str) -> Value: ...
     @overload
-    def arange(self, start: float, end: float, step: float, dtype: str) -> Value: ...
+    def arange(self, start: Value, end: Value, step: Value, dtype: str) -> Value:
+        """For fractional numbers. Unless all are constants, the length is a new symbol."""
+    def linspace(self, start: Value, end: Value, steps: Size | int, dtype: str) -> Value: ...
+    def eye(self, rows: Size | int, columns: Size | int, dtype: str) -> Value: ...
+    def cosine_window(
+        self, length: Size | int, periodic: bool, coefficients: Sequence[float], dtype: str
+    ) -> Value:
+        """The sum of `coefficients[k] * cos(k * t)`, as `t` runs through one turn.
+
+        Hann's are (0.5, -0.5), Hamming's (alpha, -beta) and Blackman's (0.42, -0.5, 0.08).
+        """
+    def bartlett_window(self, length: Size | int, periodic: bool, dtype: str) -> Value: ...
+    def fftfreq(self, n: Size | int, spacing: Value, one_sided: bool, dtype: str) -> Value:
+        """`one_sided` makes it rfftfreq."""
+
+    # Arithmetic
+
     def convert(self, x: Value, dtype: str) -> Value: ...
     def elementwise(self, op: str, operands: Sequence[Value], dtype: str) -> Value:
         """Broadcasts the operands and converts them to the precision of `dtype`, the result's.
 
-        `op` is add, sub, mul, div, neg, conj, real, imag, complex or polar, or for real floats
-        pow, sin, cos, exp, log or sqrt. A real operand of a complex op stays real, and 16-bit
-        floats are computed in float32, so pass a Python scalar as an int64, float64 or complex128
-        constant.
+        `op` is add, sub, mul, div, neg, conj, real, imag, complex or polar; for real numbers abs,
+        minimum or maximum; for real floats pow, sin, cos, exp, log, log2 or sqrt; floor, ceil,
+        trunc or round, which leave integers as they are; for integers floor_divide or remainder,
+        which check the divisor; or for integers and bools and, or, xor or not.
+
+        A real operand of a complex op stays real, and 16-bit floats are computed in float32, so
+        pass a Python scalar as an int64, float64 or complex128 constant.
         """
+    def compare(
+        self, relation: Literal["==", "!=", "<", "<=", ">", ">="], a: Value, b: Value, dtype: str
+    ) -> Value:
+        """Broadcasts the operands and compares them as `dtype`. The result is bool."""
+    def where(self, condition: Value, a: Value, b: Value, dtype: str) -> Value: ...
     def reduce(self, op: str, x: Value, axes: Sequence[int], keepdim: bool, dtype: str) -> Value:
         """`op` is sum or prod. Exactly the given axes are reduced; `dtype` is the result's."""
+    def mean(self, x: Value, axes: Sequence[int], keepdim: bool, dtype: str) -> Value: ...
+    def cumulative(self, op: str, x: Value, axis: int, dtype: str) -> Value:
+        """`op` is cumsum or cumprod."""
+    def diff(
+        self, x: Value, n: int, axis: int, prepend: Value | None, append: Value | None, dtype: str
+    ) -> Value: ...
+    def triangle(self, x: Value, diagonal: Size | int, upper: bool) -> Value:
+        """triu or tril."""
+
+    # Changes of shape
+
     def reshape(self, x: Value, shape: Sequence[Size | int]) -> Value:
         """One size may be -1."""
     def flatten(self, x: Value, first: int, last: int) -> Value: ...
@@ -92,15 +147,108 @@ class Builder:
     def expand(self, x: Value, shape: Sequence[Size | int]) -> Value:
         """A size of -1 keeps the axis as it is."""
     def permute(self, x: Value, axes: Sequence[int]) -> Value: ...
+    def view_as_real(self, x: Value) -> Value: ...
+    def view_as_complex(self, x: Value) -> Value: ...
+
+    # Parts and joins. `count` is the number of pieces, which is constrained to stay as given.
+
     def slice(
-        self, x: Value, axis: int, start: Size | int | None, end: Size | int | None, step: int
+        self,
+        x: Value,
+        axis: int,
+        start: Size | int | None,
+        end: Size | int | None,
+        step: Size | int,
     ) -> Value:
         """Bounds wrap and clamp as in Python."""
     def select(self, x: Value, axis: int, index: Size | int) -> Value: ...
+    def narrow(self, x: Value, axis: int, start: Size | int, length: Size | int) -> Value: ...
+    def split(self, x: Value, axis: int, length: Size | int, count: int) -> list[Value]: ...
+    def split_with_sizes(self, x: Value, axis: int, sizes: Sequence[Size | int]) -> list[Value]: ...
+    def chunk(self, x: Value, axis: int, chunks: int, count: int) -> list[Value]: ...
+    def unbind(self, x: Value, axis: int, count: int) -> list[Value]: ...
     def concat(self, pieces: Sequence[Value], axis: int, dtype: str) -> Value: ...
-    def view_as_real(self, x: Value) -> Value: ...
-    def view_as_complex(self, x: Value) -> Value: ...
-    def finish(self, results: Sequence[Value]) -> Module: ...
+    def slice_scatter(
+        self,
+        x: Value,
+        source: Value,
+        axis: int,
+        start: Size | int | None,
+        end: Size | int | None,
+        step: Size | int,
+    ) -> Value: ...
+    def select_scatter(self, x: Value, source: Value, axis: int, index: Size | int) -> Value: ...
+
+    # Repetition and windows
+
+    def flip(self, x: Value, axes: Sequence[int]) -> Value: ...
+    def roll(self, x: Value, shifts: Sequence[Size | int], axes: Sequence[int]) -> Value:
+        """With no axes, it rolls the flattened tensor."""
+    def repeat(self, x: Value, counts: Sequence[Size | int]) -> Value:
+        """With fewer counts than axes, it acts as tile."""
+    def repeat_interleave(
+        self, x: Value, counts: Value | Size | int, axis: int | None, total: Size | int | None
+    ) -> Value:
+        """`total` is the op's `output_size`. Without it, a tensor of counts makes a new symbol."""
+    def repeat_positions(self, counts: Value, total: Size | int | None) -> Value:
+        """repeat_interleave of the counts alone: each position, as often as its count says."""
+    def pad(
+        self,
+        x: Value,
+        amounts: Sequence[Size | int],
+        mode: Literal["reflect", "replicate", "circular"],
+    ) -> Value:
+        """The amounts come in pairs, from the last axis on."""
+    def pad_constant(self, x: Value, amounts: Sequence[Size | int], value: Value) -> Value: ...
+    def unfold(self, x: Value, axis: int, size: Size | int, step: Size | int) -> Value:
+        """Tensor.unfold."""
+    def im2col(
+        self,
+        x: Value,
+        kernel: Sequence[Size | int],
+        dilation: Sequence[Size | int],
+        padding: Sequence[Size | int],
+        stride: Sequence[Size | int],
+    ) -> Value: ...
+    def col2im(
+        self,
+        x: Value,
+        image: Sequence[Size | int],
+        kernel: Sequence[Size | int],
+        dilation: Sequence[Size | int],
+        padding: Sequence[Size | int],
+        stride: Sequence[Size | int],
+    ) -> Value: ...
+
+    # Indexing. An index out of range makes the call an error. Of several values that are assigned
+    # to one element, the last wins. Values are converted to the dtype of `x`.
+
+    def gather(self, x: Value, axis: int, index: Value) -> Value: ...
+    def take_along(self, x: Value, index: Value, axis: int | None) -> Value:
+        """take_along_dim."""
+    def index_select(self, x: Value, axis: int, index: Value) -> Value: ...
+    def index(self, x: Value, indices: Sequence[Value | None]) -> Value:
+        """Advanced indexing. A bool or uint8 tensor is a mask, whose count is a new symbol."""
+    def scatter(self, x: Value, axis: int, index: Value, source: Value, accumulate: bool) -> Value:
+        """scatter or scatter_add. A source with no axes is used at every index."""
+    def index_update(
+        self, x: Value, axis: int, index: Value, source: Value, accumulate: bool
+    ) -> Value:
+        """index_copy or index_add."""
+    def index_put(
+        self, x: Value, indices: Sequence[Value | None], values: Value, accumulate: bool
+    ) -> Value: ...
+    def nonzero(self, x: Value) -> Value:
+        """The count is a new symbol, which all uses of the one `x` as a mask share."""
+    def masked_select(self, x: Value, mask: Value) -> Value: ...
+
+    # Order. Equal elements keep theirs.
+
+    def argsort(self, x: Value, axis: int, descending: bool) -> Value: ...
+    def sort(self, x: Value, axis: int, descending: bool) -> list[Value]:
+        """The values and the indices."""
+    def topk(self, x: Value, k: Size | int, axis: int, largest: bool) -> list[Value]:
+        """The values and the indices, in order."""
 
 class Module:
     """A function in the argand dialect."""
@@ -136,7 +284,7 @@ class Executable:
         """A CUDA plan is loaded on the device with the ordinal `gpu`."""
     def run(
         self,
-        inputs: Sequence[torch.Tensor],
+        inputs: Sequence[torch.Tensor | int | float],
         allocate: Callable[[tuple[int, ...], str], torch.Tensor],
         threads: int,
         variant: str | None = None,
@@ -148,7 +296,10 @@ class Executable:
         `allocate(shape, dtype)` supplies each result and intermediate. Where a kernel has a variant
         called `variant` that fits the call, that one runs. Each launch appends its kernel and
         variant to `launches`. On a GPU the launches join `stream`, and nothing waits for them.
+        A scalar argument is given as a number.
         """
+    def check(self, stream: int = 0) -> None:
+        """Waits for `stream`, and raises the error of any check that failed on the GPU."""
 
 class Simulation:
     """A CUDA plan loaded in the PTX simulator, which works on CPU tensors."""
@@ -157,7 +308,7 @@ class Simulation:
         """`max_blocks` lowers the device's limit on a grid's size."""
     def run(
         self,
-        inputs: Sequence[torch.Tensor],
+        inputs: Sequence[torch.Tensor | int | float],
         allocate: Callable[[tuple[int, ...], str], torch.Tensor],
         variant: str | None = None,
     ) -> tuple[list[torch.Tensor], list[tuple[str, str, int, int, int, int]]]:

@@ -3,7 +3,7 @@
 #include "Compiler.h"
 #include "Errors.h"
 #include "argand/Compiler/DTypes.h"
-#include "argand/Dialect/Transforms/FunctionBuilder.h"
+#include "argand/Dialect/Builder/FunctionBuilder.h"
 
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
@@ -13,7 +13,6 @@
 using namespace argand;
 using namespace argand::python;
 namespace nb = nanobind;
-using namespace nb::literals;
 
 namespace {
 /// Holds its type apart from the IR, which may be gone before it is.
@@ -23,10 +22,27 @@ struct Tensor {
   SizedTensorType type;
 };
 
-using Tensors = std::vector<Tensor>;
-using Sizes = std::vector<SizeExpr>;
-using Axes = std::vector<int64_t>;
 using Name = std::string;
+
+/// What Python passes for a parameter of a method of `FunctionBuilder`.
+template <typename T>
+struct Passed : std::type_identity<T> {};
+template <typename T>
+using PassedAs = typename Passed<std::remove_cvref_t<T>>::type;
+template <>
+struct Passed<mlir::Value> : std::type_identity<Tensor> {};
+template <>
+struct Passed<mlir::ValueRange> : std::type_identity<std::vector<Tensor>> {};
+template <>
+struct Passed<mlir::Type> : std::type_identity<Name> {};
+template <>
+struct Passed<llvm::StringRef> : std::type_identity<Name> {};
+template <typename T>
+struct Passed<llvm::ArrayRef<T>>
+    : std::type_identity<std::vector<PassedAs<T>>> {};
+template <typename T>
+struct Passed<std::optional<T>>
+    : std::type_identity<std::optional<PassedAs<T>>> {};
 
 class Builder {
 public:
@@ -38,23 +54,25 @@ public:
   const Facts &getFacts() const { return builder.getFacts(); }
   mlir::Builder getAttributes() const { return mlir::Builder(context.get()); }
 
-  /// Turns what Python passed into what `FunctionBuilder` takes.
-  mlir::Value unwrap(const Tensor &tensor) const {
-    if (tensor.context != context)
-      python::raise("Error", "the value belongs to another builder");
-    return tensor.value;
-  }
-  llvm::SmallVector<mlir::Value> unwrap(const Tensors &tensors) const {
-    return llvm::map_to_vector(tensors,
-                               [&](const Tensor &t) { return unwrap(t); });
-  }
-  static Shape unwrap(const Sizes &sizes) {
-    return {sizes.begin(), sizes.end()};
-  }
+  /// Turns what Python passed into what a parameter of type `T` takes.
   template <typename T>
-  static T unwrap(const T &plain) {
-    return plain;
+  auto unwrap(const PassedAs<T> &passed) const {
+    if constexpr (std::is_same_v<T, mlir::Type>)
+      return getElementType(passed);
+    else
+      return unwrapTensors(passed);
   }
+
+  Tensor wrap(mlir::Value value) const {
+    return {context, value, getTensorType(value)};
+  }
+  std::vector<Tensor> wrap(const FunctionBuilder::Values &values) const {
+    std::vector<Tensor> tensors;
+    for (mlir::Value value : values)
+      tensors.push_back(wrap(value));
+    return tensors;
+  }
+  static SizeExpr wrap(const SizeExpr &size) { return size; }
 
   mlir::Type getElementType(const Name &dtype) const {
     std::optional<runtime::DType> known = runtime::parseDType(dtype);
@@ -64,46 +82,62 @@ public:
     return toElementType(*known, context.get());
   }
 
-  void raiseRefusal() {
-    if (std::optional<Refusal> refusal = get().takeRefusal())
-      python::raise(refusal->kind == Refusal::Kind::Shape ? "ShapeError"
-                                                          : "UnsupportedError",
-                    refusal->message);
-  }
-
-  Tensor wrap(mlir::Value value) {
-    raiseRefusal();
-    return {context, value, getTensorType(value)};
-  }
-
-  Module finish(const Tensors &results) {
-    Module module{context, get().finish(unwrap(results))};
+  Module finish(const std::vector<Tensor> &results) {
+    Module module{context, get().finish(unwrapTensors(results))};
     finished = true;
     return module;
   }
 
 private:
+  mlir::Value unwrapTensors(const Tensor &tensor) const {
+    if (tensor.context != context)
+      python::raise("Error", "the value belongs to another builder");
+    return tensor.value;
+  }
+  std::optional<mlir::Value>
+  unwrapTensors(const std::optional<Tensor> &tensor) const {
+    return tensor ? std::optional(unwrapTensors(*tensor)) : std::nullopt;
+  }
+  template <typename T>
+  static const T &unwrapTensors(const T &plain) {
+    return plain;
+  }
+  template <typename T>
+  auto unwrapTensors(const std::vector<T> &list) const
+      -> llvm::SmallVector<std::decay_t<decltype(unwrapTensors(list[0]))>> {
+    return llvm::map_to_vector(list,
+                               [&](const T &x) { return unwrapTensors(x); });
+  }
+
   Context context = createContext();
   FunctionBuilder builder{context.get(), "main"};
   bool finished = false;
 };
 } // namespace
 
-/// Binds a method of `FunctionBuilder`, given the types that Python passes.
-template <typename... Args, typename Method>
-static auto forward(Method method) {
-  return [method](Builder &b, const Args &...args) {
-    return b.wrap((b.get().*method)(b.unwrap(args)...));
+/// Binds a method of `FunctionBuilder`.
+template <typename Result, typename... Args>
+static auto forward(Result (FunctionBuilder::*method)(Args...)) {
+  return [method](Builder &b, const PassedAs<Args> &...args) {
+    if constexpr (std::is_void_v<Result>)
+      (b.get().*method)(b.unwrap<Args>(args)...);
+    else
+      return b.wrap((b.get().*method)(b.unwrap<Args>(args)...));
   };
 }
 
-/// The same for a method whose last argument is an element type.
-template <typename... Args, typename Method>
-static auto forwardWithDType(Method method) {
-  return [method](Builder &b, const Args &...args, const Name &dtype) {
-    return b.wrap(
-        (b.get().*method)(b.unwrap(args)..., b.getElementType(dtype)));
-  };
+static void translateRefusal(const std::exception_ptr &exception, void *) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Refusal &refusal) {
+    try {
+      python::raise(refusal.kind == Refusal::Kind::Shape ? "ShapeError"
+                                                         : "UnsupportedError",
+                    refusal.what());
+    } catch (nb::python_error &error) {
+      error.restore();
+    }
+  }
 }
 
 static Tensor constant(Builder &b, nb::handle value, const Name &dtype) {
@@ -136,6 +170,7 @@ static void locate(Builder &b, const Name &file, unsigned line,
 }
 
 void python::bindBuilder(nb::module_ &module) {
+  nb::register_exception_translator(translateRefusal);
   nb::class_<Tensor>(module, "Value")
       .def_prop_ro("dtype",
                    [](const Tensor &t) {
@@ -146,16 +181,12 @@ void python::bindBuilder(nb::module_ &module) {
                    [](const Tensor &t) { return t.type.getShape().vec(); });
 
   using F = FunctionBuilder;
-  using Bound = std::optional<SizeExpr>;
-  using IntegerRange = mlir::Value (F::*)(const SizeExpr &, const SizeExpr &,
-                                          int64_t, mlir::Type);
-  using FloatRange = mlir::Value (F::*)(double, double, double, mlir::Type);
   nb::class_<Builder>(module, "Builder")
       .def(nb::init<>())
       .def("locate", locate)
       .def("argument",
            [](Builder &b, const Name &name, const Name &dtype,
-              const Sizes &shape) {
+              const std::vector<SizeExpr> &shape) {
              return b.wrap(
                  b.get().addArgument(name, shape, b.getElementType(dtype)));
            })
@@ -164,33 +195,73 @@ void python::bindBuilder(nb::module_ &module) {
              b.get().require(condition,
                              condition.str() +
                                  ", which its other constraints rule out");
-             b.raiseRefusal();
            })
       .def("proves",
            [](Builder &b, const Predicate &condition) {
              return b.getFacts().proves(condition);
            })
       .def("constant", constant)
-      .def("size_value", forward<SizeExpr>(&F::size))
-      .def("arange", forwardWithDType<SizeExpr, SizeExpr, int64_t>(
-                         static_cast<IntegerRange>(&F::arange)))
-      .def("arange", forwardWithDType<double, double, double>(
-                         static_cast<FloatRange>(&F::arange)))
-      .def("convert", forwardWithDType<Tensor>(&F::convert))
-      .def("elementwise", forwardWithDType<Name, Tensors>(&F::elementwise))
-      .def("reduce", forwardWithDType<Name, Tensor, Axes, bool>(&F::reduce))
-      .def("reshape", forward<Tensor, Sizes>(&F::reshape))
-      .def("flatten", forward<Tensor, int64_t, int64_t>(&F::flatten))
-      .def("unflatten", forward<Tensor, int64_t, Sizes>(&F::unflatten))
-      .def("unsqueeze", forward<Tensor, int64_t>(&F::unsqueeze))
-      .def("squeeze", forward<Tensor, Axes>(&F::squeeze))
-      .def("expand", forward<Tensor, Sizes>(&F::expand))
-      .def("permute", forward<Tensor, Axes>(&F::permute))
-      .def("slice", forward<Tensor, int64_t, Bound, Bound, int64_t>(&F::slice),
-           "x"_a, "axis"_a, "start"_a.none(), "end"_a.none(), "step"_a)
-      .def("select", forward<Tensor, int64_t, SizeExpr>(&F::select))
-      .def("concat", forwardWithDType<Tensors, int64_t>(&F::concat))
-      .def("view_as_real", forward<Tensor>(&F::viewAsReal))
-      .def("view_as_complex", forward<Tensor>(&F::viewAsComplex))
+      .def("scalar_argument", forward(&F::addScalarArgument))
+      .def("bind", forward(&F::bind))
+      .def("check", forward(&F::check))
+      .def("size_value", forward(&F::size))
+      .def("arange", forward(&F::arange))
+      .def("arange", forward(&F::fractionalArange))
+      .def("linspace", forward(&F::linspace))
+      .def("eye", forward(&F::eye))
+      .def("cosine_window", forward(&F::cosineWindow))
+      .def("bartlett_window", forward(&F::bartlettWindow))
+      .def("fftfreq", forward(&F::fftfreq))
+      .def("convert", forward(&F::convert))
+      .def("elementwise", forward(&F::elementwise))
+      .def("compare", forward(&F::compare))
+      .def("where", forward(&F::where))
+      .def("reduce", forward(&F::reduce))
+      .def("mean", forward(&F::mean))
+      .def("cumulative", forward(&F::cumulative))
+      .def("diff", forward(&F::diff))
+      .def("triangle", forward(&F::triangle))
+      .def("reshape", forward(&F::reshape))
+      .def("flatten", forward(&F::flatten))
+      .def("unflatten", forward(&F::unflatten))
+      .def("unsqueeze", forward(&F::unsqueeze))
+      .def("squeeze", forward(&F::squeeze))
+      .def("expand", forward(&F::expand))
+      .def("permute", forward(&F::permute))
+      .def("view_as_real", forward(&F::viewAsReal))
+      .def("view_as_complex", forward(&F::viewAsComplex))
+      .def("slice", forward(&F::slice))
+      .def("select", forward(&F::select))
+      .def("narrow", forward(&F::narrow))
+      .def("split", forward(&F::split))
+      .def("split_with_sizes", forward(&F::splitWithSizes))
+      .def("chunk", forward(&F::chunk))
+      .def("unbind", forward(&F::unbind))
+      .def("concat", forward(&F::concat))
+      .def("slice_scatter", forward(&F::sliceScatter))
+      .def("select_scatter", forward(&F::selectScatter))
+      .def("flip", forward(&F::flip))
+      .def("roll", forward(&F::roll))
+      .def("repeat", forward(&F::repeat))
+      .def("repeat_interleave", forward(&F::repeatInterleave))
+      .def("repeat_interleave", forward(&F::repeatEach))
+      .def("repeat_positions", forward(&F::repeatPositions))
+      .def("pad", forward(&F::pad))
+      .def("pad_constant", forward(&F::padConstant))
+      .def("unfold", forward(&F::unfold))
+      .def("im2col", forward(&F::im2col))
+      .def("col2im", forward(&F::col2im))
+      .def("gather", forward(&F::gather))
+      .def("take_along", forward(&F::takeAlong))
+      .def("index_select", forward(&F::indexSelect))
+      .def("index", forward(&F::index))
+      .def("scatter", forward(&F::scatter))
+      .def("index_update", forward(&F::indexUpdate))
+      .def("index_put", forward(&F::indexPut))
+      .def("nonzero", forward(&F::nonzero))
+      .def("masked_select", forward(&F::maskedSelect))
+      .def("argsort", forward(&F::argsort))
+      .def("sort", forward(&F::sort))
+      .def("topk", forward(&F::topk))
       .def("finish", &Builder::finish);
 }

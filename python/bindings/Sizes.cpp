@@ -21,12 +21,15 @@ static SizeExpr checked(SizeExpr size) {
 void python::bindSizes(nb::module_ &module) {
   nb::class_<SizeExpr> size(module, "Size");
   size.def(nb::init_implicit<int64_t>())
-      .def_static("symbol",
-                  [](const std::string &name) {
-                    if (!isSymbolName(name))
-                      raise("Error", "'" + name + "' cannot name a size");
-                    return SizeExpr::symbol(name);
-                  })
+      .def_static(
+          "symbol",
+          [](const std::string &name, bool isSigned) {
+            if (!isSymbolName(name))
+              raise("Error", "'" + name + "' cannot name a size");
+            return isSigned ? SizeExpr::signedSymbol(name)
+                            : SizeExpr::symbol(name);
+          },
+          nb::arg("name"), nb::arg("signed") = false)
       .def_prop_ro("constant", &SizeExpr::getConstant)
       .def("__neg__", [](const SizeExpr &a) { return checked(-a); })
       .def("__repr__", [](const SizeExpr &a) { return a.str(); });

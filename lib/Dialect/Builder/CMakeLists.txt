@@ -1,0 +1,14 @@
+add_argand_library(ArgandBuilder
+  Arithmetic.cpp
+  DataSizes.cpp
+  Factories.cpp
+  FunctionBuilder.cpp
+  Indexing.cpp
+  Parts.cpp
+  Picks.cpp
+  Repetition.cpp
+  Shapes.cpp
+  Windows.cpp
+  LINK ArgandTransforms)
+# A refusal is thrown to the front end. It never passes through MLIR's own code.
+target_compile_options(ArgandBuilder PRIVATE -fexceptions)
