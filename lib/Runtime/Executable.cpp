@@ -115,6 +115,11 @@ MaybeError Executable::Call::run() {
     if (MaybeError error = std::visit(
             [&](const auto &action) { return perform(action); }, step))
       return error;
+  // Kernels do not run in the order of their assertions, and the first that is
+  // broken may be the cause of the rest.
+  if (!executable.isAsynchronous)
+    if (MaybeError error = status.take())
+      return error;
   for (BufferId result : plan.results)
     slots[result].owned = false;
   return std::nullopt;
@@ -190,9 +195,7 @@ MaybeError Executable::Call::launchOnce(const Launch &step,
        .stream = options.stream});
   if (options.listener)
     options.listener->afterLaunch();
-  if (error || executable.isAsynchronous)
-    return error;
-  return status.take();
+  return error;
 }
 
 MaybeError Executable::Call::perform(const Release &step) {

@@ -68,15 +68,17 @@ protected:
     addLaunch({variant});
     addLaunch({variant});
     kernel = [this](std::span<const int64_t> statuses) {
-      for (size_t number : broken) {
-        auto *words = reinterpret_cast<int64_t *>(statuses[number]);
-        words[0] = 1;
-        words[1] = -7;
-      }
+      if (broken.empty())
+        return;
+      auto *words = reinterpret_cast<int64_t *>(statuses[broken.front()]);
+      words[0] = 1;
+      words[1] = -7;
+      broken.pop_front();
     };
   }
 
-  std::vector<size_t> broken;
+  /// The assertion that each launch breaks.
+  std::deque<size_t> broken;
 };
 
 /// Reads two sizes from the data, and makes a buffer of each.
@@ -240,12 +242,12 @@ TEST_F(Steps, RepeatALaunchForAnEvenNumberOfRounds) {
   }
 }
 
-TEST_F(Assertions, StopTheCallAfterTheLaunchThatBreaksOne) {
+TEST_F(Assertions, FailTheCallAndReleaseItsResults) {
   EXPECT_EQ(run({tensor({2, 3})}), "");
   broken = {1};
   EXPECT_EQ(run({tensor({2, 3})}), "a count is negative");
   EXPECT_TRUE(error && error->kind == Error::Kind::Data);
-  EXPECT_EQ(log, (Log{"allocate 1 { 2 }", "test 2", "release 1"}));
+  EXPECT_EQ(log, (Log{"allocate 1 { 2 }", "test 2", "test 2", "release 1"}));
 }
 
 TEST_F(Assertions, TheLowestNumberWins) {
