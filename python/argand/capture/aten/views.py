@@ -37,6 +37,12 @@ def reshape(op: Op, x: Value, shape: Shape) -> Value:
     return op.builder.reshape(x, shape)
 
 
+@view("_reshape_alias")
+def reshape_alias(op: Op, x: Value, shape: Shape, strides: Shape) -> Value:
+    """`reshape` becomes this once it has found the strides that make its result a view."""
+    return reshape(op, x, shape)
+
+
 @view("view_as", "reshape_as")
 def reshape_as(op: Op, x: Value, other: Value) -> Value:
     return op.builder.reshape(x, other.shape)
