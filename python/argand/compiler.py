@@ -27,7 +27,7 @@ def compile(
         model: A function, a module, or an `ExportedProgram`, which needs no examples.
         example_inputs: The positional arguments of one call. Tensors' values are not read.
         dynamic_shapes: As for `torch.export.export`, or "auto" for every size that can be dynamic.
-            Unmarked sizes are static.
+            Unmarked sizes and ints are static. Floats and complex numbers may always vary.
         target: "cpu", "cuda", an architecture such as "x86-64-v3" or "sm_90", or a list of them.
             The default is the examples' device.
         example_kwargs: The keyword arguments of the same call.
@@ -50,13 +50,16 @@ def compile(
             )
         captured = capture_model(model, example_inputs, example_kwargs or {}, dynamic_shapes)
 
-    compilation = captured.module.compile(_architectures(target, captured.device))
-    program = Program(
-        compilation, captured.inputs, captured.weights, captured.literals, captured.outputs
-    )
+    trace, device = captured.trace, captured.trace.device
+    compilation = trace.module.compile(_architectures(target, device))
+    weights = [(w.name, w.tensor) for w in trace.weights if not w.is_literal]
+    literals = {
+        i: w.tensor for i, w in enumerate(trace.weights, -len(trace.weights)) if w.is_literal
+    }
+    program = Program(compilation, captured.inputs, weights, literals, trace.outputs)
     # Loading may wait for the GPU, which a call must not. An exported program's may be absent.
-    if _is_present_gpu(captured.device) and program._plan_for_gpu(captured.device):
-        program._launcher(captured.device)
+    if _is_present_gpu(device) and program._plan_for_gpu(device):
+        program._launcher(device)
     return program
 
 

@@ -1,9 +1,9 @@
-"""Maps a model's nested arguments and results to and from the flat tensors that kernels see."""
+"""Maps a model's nested arguments and results to and from the flat ones that a plan has."""
 
 import enum
 import inspect
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -62,12 +62,12 @@ def _accessor(key: object, is_field: bool) -> str:
     return f"[{json.dumps(key, ensure_ascii=False) if isinstance(key, str) else repr(key)}]"
 
 
-def _named_leaves(name: str, value: object) -> Iterator[tuple[str, object]]:
+def named_leaves(name: str, value: object) -> Iterator[tuple[str, object]]:
     items = children(name, value)
     if items is None:
         yield name, value
     for child_name, _, child in items or ():
-        yield from _named_leaves(child_name, child)
+        yield from named_leaves(child_name, child)
 
 
 def _is_constant(value: object) -> bool:
@@ -81,21 +81,53 @@ def _same_constant(a: object, b: object) -> bool:
     return type(a) is type(b) and (repr(a) == repr(b) if isinstance(a, float | complex) else a == b)
 
 
+def bind(
+    signature: inspect.Signature, args: Sequence[object], kwargs: Mapping[str, object]
+) -> dict[str, object]:
+    """The arguments by name, in the signature's order."""
+    try:
+        return dict(signature.bind(*args, **kwargs).arguments)
+    except TypeError as error:
+        raise Error(f"the arguments do not fit the model's signature: {error}") from None
+
+
+def _number_type(value: object) -> type | None:
+    return next((kind for kind in (bool, int, float, complex) if isinstance(value, kind)), None)
+
+
+def _scalars(name: str, kind: type, value: Any) -> list[int | float]:
+    """The plan's arguments for a number. Another type would promote tensors differently."""
+    if _number_type(value) is not kind:
+        raise Error(
+            f"argument '{name}' must be of type {kind.__name__}, not {type(value).__name__}"
+        )
+    if kind is int and not -(2**63) <= value < 2**63:
+        raise Error(f"argument '{name}' is {value}, which does not fit in int64")
+    return [float(value.real), float(value.imag)] if kind is complex else [kind(value)]
+
+
 class Inputs:
-    """The arguments of the example call. Tensors may change between calls, and nothing else may."""
+    """The arguments of the example call. Only its tensors and `numbers` may change later."""
 
     def __init__(
-        self, signature: inspect.Signature, args: Sequence[object], kwargs: Mapping[str, object]
+        self,
+        signature: inspect.Signature,
+        args: Sequence[object],
+        kwargs: Mapping[str, object],
+        numbers: Collection[str],
     ) -> None:
         self.signature = signature
-        arguments = self.bind(args, kwargs)
+        arguments = bind(signature, args, kwargs)
         self._structure = internals.tree_flatten(arguments)[1]
         self._outline = _outline(arguments)
         self._names: list[str] = []
         self._constants: dict[int, object] = {}
+        self._numbers: dict[str, type] = {}
         for argument in arguments.items():
-            for name, leaf in _named_leaves(*argument):
-                if _is_constant(leaf):
+            for name, leaf in named_leaves(*argument):
+                if name in numbers and (kind := _number_type(leaf)):
+                    self._numbers[name] = kind
+                elif _is_constant(leaf):
                     self._constants[len(self._names)] = leaf
                 elif not isinstance(leaf, torch.Tensor):
                     raise UnsupportedError(
@@ -105,31 +137,32 @@ class Inputs:
                 self._names.append(name)
 
         self.names = [name for i, name in enumerate(self._names) if i not in self._constants]
-        """Each tensor's name, as the model's author would write it."""
-        self.labels = [f"argument '{name}'" for name in self.names]
+        """The name of each tensor and run-time number, as the model's author would write it."""
+        self.labels = [f"argument '{name}'" for name in self.names if name not in self._numbers]
+        """One for each tensor."""
         self._positional_count, self._keywords = len(args), list(kwargs)
-        self._is_flat = not kwargs and all(isinstance(arg, torch.Tensor) for arg in args)
+        self._is_flat = not (kwargs or self._constants) and all(
+            isinstance(arg, torch.Tensor | int | float | complex) for arg in args
+        )
 
-    def bind(self, args: Sequence[object], kwargs: Mapping[str, object]) -> dict[str, object]:
-        """The arguments by name, in the signature's order."""
-        try:
-            return dict(self.signature.bind(*args, **kwargs).arguments)
-        except TypeError as error:
-            raise Error(f"the arguments do not fit the model's signature: {error}") from None
-
-    def tensors(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
-        """Checks a call, and returns its tensors in the order of `names`."""
+    def operands(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
+        """Checks a call, and returns the plan's arguments for it."""
         if self._is_flat and not kwargs and len(args) == len(self.names):
-            tensors = list(args)
+            values = args
         else:
-            tensors = self.flatten(args, kwargs)
+            values = self.flatten(args, kwargs)
+        operands: list[Any] = []
         for i, name in enumerate(self.names):
-            check_tensor(name, tensors[i])
-        return tensors
+            if name in self._numbers:
+                operands += _scalars(name, self._numbers[name], values[i])
+            else:
+                check_tensor(name, values[i])
+                operands.append(values[i])
+        return operands
 
     def flatten(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
-        """Checks a call's structure and constants, and returns what is in the tensors' places."""
-        arguments = self.bind(args, kwargs)
+        """Checks a call's structure and constants, and returns what `names` name."""
+        arguments = bind(self.signature, args, kwargs)
         leaves, structure = internals.tree_flatten(arguments)
         if structure != self._structure:
             raise Error(
@@ -144,9 +177,9 @@ class Inputs:
                 )
         return [leaf for i, leaf in enumerate(leaves) if i not in self._constants]
 
-    def unflatten(self, tensors: Sequence[object]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """The positional and keyword arguments of a call with these tensors."""
-        rest = iter(tensors)
+    def unflatten(self, values: Sequence[object]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The positional and keyword arguments of a call with these values."""
+        rest = iter(values)
         count = len(self._names)
         leaves = [self._constants[i] if i in self._constants else next(rest) for i in range(count)]
         call = self.signature.bind_partial()
@@ -160,7 +193,10 @@ class _Slot(enum.Enum):
     """The place of something that each call computes."""
 
     TENSOR = "Tensor"
-    SIZE = "int"
+    INT = "int"
+    BOOL = "bool"
+    FLOAT = "float"
+    COMPLEX = "complex"
 
     def __repr__(self) -> str:
         return self.value
@@ -186,25 +222,33 @@ def size_as_shape(size: Size) -> list[Size | int]:
     return [0, size.max(0), (-size).max(0)]
 
 
-def _read_size(result: torch.Tensor) -> int:
-    return result.shape[1] - result.shape[2]
+def _read(slot: _Slot, result: torch.Tensor) -> object:
+    if slot in (_Slot.INT, _Slot.BOOL):
+        size = result.shape[1] - result.shape[2]
+        return size if slot is _Slot.INT else bool(size)
+    return result if slot is _Slot.TENSOR else result.item()
 
 
 class Outputs:
-    """The structure of a model's result, with slots for its tensors and dynamic sizes."""
+    """The structure of a model's result, with slots for its tensors and dynamic numbers."""
 
-    def __init__(self, example: object, computed: list[object]) -> None:
+    def __init__(
+        self,
+        example: object,
+        computed_type: Callable[[object], type | None],
+        computed: list[object],
+    ) -> None:
         """Appends to `computed` those parts of the example that a program must compute."""
 
         def template(leaf: object) -> object:
             if isinstance(leaf, torch.Size):
                 return _Shape(map(template, leaf))
-            if isinstance(leaf, torch.Tensor | torch.SymInt):
+            if kind := computed_type(leaf):
                 computed.append(leaf)
-                return _Slot.TENSOR if isinstance(leaf, torch.Tensor) else _Slot.SIZE
+                return _Slot(kind.__name__)
             if not _is_constant(leaf):
                 raise UnsupportedError(
-                    f"the model returns a {type(leaf).__name__}, but only tensors, sizes, "
+                    f"the model returns a {type(leaf).__name__}, but only tensors, numbers, "
                     "constants and containers of them can be results"
                 )
             return leaf
@@ -225,7 +269,7 @@ class Outputs:
             if isinstance(leaf, _Shape):
                 return torch.Size(map(fill, leaf))
             if isinstance(leaf, _Slot):
-                return next(rest) if leaf is _Slot.TENSOR else _read_size(next(rest))
+                return _read(leaf, next(rest))
             return leaf
 
         return internals.tree_unflatten(map(fill, self._leaves), self._structure)

@@ -1,6 +1,7 @@
 """A plan loaded on one device, with the allocator, threads or stream that PyTorch has there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import torch
 
@@ -34,19 +35,28 @@ def newest_for(chip: str, architectures: Sequence[str]) -> str | None:
     return max((a for a in architectures if number(a) <= number(chip)), key=number, default=None)
 
 
+def with_literals(operands: list[Any], literals: Mapping[int, torch.Tensor]) -> list[Any]:
+    """`literals` are keyed by their positions among the plan's arguments, counted from the end."""
+    if not literals:
+        return operands
+    rest = iter(operands)
+    positions = range(-len(operands) - len(literals), 0)
+    return [literals[i] if i in literals else next(rest) for i in positions]
+
+
 class Launcher:
     def __init__(
-        self, plan: _native.Plan, device: torch.device, literals: Sequence[torch.Tensor]
+        self, plan: _native.Plan, device: torch.device, literals: Mapping[int, torch.Tensor]
     ) -> None:
-        """`literals` are the plan's last arguments. They never change, so they are copied once."""
+        """`literals` never change, so they are copied to the device once."""
         self._gpu = device.index if device.type == "cuda" else None
         self._executable = _native.Executable(plan, self._gpu or 0)
         self._allocate = allocator(device)
-        self._literals = [literal.to(device) for literal in literals]
+        self._literals = {i: literal.to(device) for i, literal in literals.items()}
 
     def run(
         self,
-        tensors: list[torch.Tensor],
+        operands: list[Any],
         allocate: Allocator | None = None,
         variant: str | None = None,
         launches: list[tuple[str, str]] | None = None,
@@ -59,7 +69,13 @@ class Launcher:
             threads, stream = 1, internals.current_stream(gpu)
         else:
             with torch.cuda.device(gpu):
-                return self.run(tensors, allocate, variant, launches)
-        return self._executable.run(
-            tensors + self._literals, allocate or self._allocate, threads, variant, launches, stream
-        )
+                return self.run(operands, allocate, variant, launches)
+        operands = with_literals(operands, self._literals)
+        allocate = allocate or self._allocate
+        return self._executable.run(operands, allocate, threads, variant, launches, stream)
+
+    def check(self) -> None:
+        """Waits for the current stream, and raises any error that a GPU found in the data."""
+        if self._gpu is not None:
+            with torch.cuda.device(self._gpu):
+                self._executable.check(internals.current_stream(self._gpu))

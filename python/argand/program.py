@@ -28,7 +28,7 @@ class Program:
         compilation: _native.Compilation,
         inputs: Inputs,
         weights: Sequence[tuple[str, torch.Tensor]],
-        literals: Sequence[torch.Tensor],
+        literals: Mapping[int, torch.Tensor],
         outputs: Outputs,
     ) -> None:
         self._compilation = compilation
@@ -45,9 +45,19 @@ class Program:
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         """Returns what the model would. Wrong arguments raise before anything runs."""
-        tensors = self._tensors(args, kwargs)
+        operands = self._operands(args, kwargs)
+        tensors = [x for x in operands if isinstance(x, torch.Tensor)]
         device = common_device(self._labels, tensors) if tensors else self._default_device()
-        return self._outputs.assemble(self._launcher(device).run(tensors))
+        return self._outputs.assemble(self._launcher(device).run(operands))
+
+    def check(self) -> None:
+        """Raises any error in the data of earlier calls on a GPU, such as an index out of range.
+
+        It waits for the current stream of each GPU that has run the program. On the CPU the call
+        itself raises.
+        """
+        for launcher in list(self._launchers.values()):
+            launcher.check()
 
     def mlir(self, stage: str = "input", *, locations: bool = False) -> str:
         """The IR at a stage, "input", "real" or "fused", as text that argand-opt reads."""
@@ -71,13 +81,13 @@ class Program:
     def __repr__(self) -> str:
         return f"<argand.Program({', '.join(self._inputs.names)}) for {self._targets}>"
 
-    def _tensors(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[torch.Tensor]:
-        """Checks a call, and returns its tensors and then the weights."""
-        tensors = self._inputs.tensors(args, kwargs)
+    def _operands(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
+        """Checks a call, and returns its tensors and numbers, and then the weights."""
+        operands = self._inputs.operands(args, kwargs)
         for name, weight in self._weights:
             check_tensor(name, weight)  # `Module.to` changes a parameter in place.
-            tensors.append(weight)
-        return tensors
+            operands.append(weight)
+        return operands
 
     def _default_device(self) -> torch.device:
         """Where a call with no tensors runs: on the first target."""

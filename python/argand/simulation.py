@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import torch
+
 from argand.errors import Error
-from argand.launcher import CPU, Allocator, allocator
+from argand.launcher import CPU, Allocator, allocator, with_literals
 from argand.program import Program
 
 
@@ -55,17 +57,15 @@ def run_in_simulator(
 ) -> SimulatedRun:
     """`simulate`, with the means to steer it that `_native.Simulation` describes."""
     simulation = program._simulation(architecture, max_blocks)
-    tensors = program._tensors(args, kwargs)
-    for name, tensor in zip(program._inputs.names, tensors, strict=False):
+    operands = program._operands(args, kwargs)
+    tensors = [x for x in operands if isinstance(x, torch.Tensor)]
+    for label, tensor in zip(program._inputs.labels, tensors, strict=False):
         if not tensor.is_cpu:
-            raise Error(
-                f"argument '{name}' is on device {tensor.device}, but simulate takes CPU tensors"
-            )
-    tensors += program._literals
+            raise Error(f"{label} is on device {tensor.device}, but simulate takes CPU tensors")
     for name, weight in program._weights:
         if not (weight.is_cpu or weight.is_cuda):
             raise Error(f"weight '{name}' is on device {weight.device}, which cannot be read")
-    results, launches = simulation.run(
-        [tensor.cpu() for tensor in tensors], allocate or allocator(CPU), variant
-    )
+    operands = with_literals(operands, program._literals)
+    operands = [x.cpu() if isinstance(x, torch.Tensor) else x for x in operands]
+    results, launches = simulation.run(operands, allocate or allocator(CPU), variant)
     return SimulatedRun(program._outputs.assemble(results), [Launch(*row) for row in launches])

@@ -3,33 +3,32 @@
 Where the supported releases differ, the difference is settled here.
 """
 
+import builtins
 import contextlib
-import operator
+import functools
 import re
-import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeGuard, cast
+from typing import Any, Self, TypeGuard
 
 import sympy
 import torch
-from torch._dynamo.source import ConstantSource
-from torch._ops import OpOverload
-from torch._subclasses.fake_tensor import FakeTensor
+from torch._C import DispatchKey, DispatchKeySet
+from torch._export.utils import _compiling_state_context
+from torch._ops import HigherOrderOperator, OpOverload
+from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
 from torch.export import Dim, ExportedProgram
 from torch.export.dynamic_shapes import _DerivedDim, _DimHint
 from torch.fx import Node
-from torch.fx.experimental import _config, proxy_tensor
-from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
-from torch.utils import _pytree
-from torch.utils._sympy import functions as sympy_functions
+from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.utils import _python_dispatch, _pytree
 from torch.utils._sympy.numbers import int_oo
-from torch.utils._sympy.value_ranges import ValueRanges
 
 # --- Nested containers ---
 
 tree_unflatten = _pytree.tree_unflatten
 tree_map = _pytree.tree_map
+flatten_arguments = _pytree.tree_flatten
 
 
 def tree_flatten(value: object) -> tuple[list[Any], _pytree.TreeSpec]:
@@ -74,23 +73,26 @@ def schema(op: OpOverload) -> torch.FunctionSchema:
     return op._schema
 
 
-def region(node: Node) -> tuple[Node, Sequence[Any], bool] | None:
-    """For a grad-mode or autocast region: its body, its operands, and whether it autocasts."""
+def is_higher_order_op(target: object) -> bool:
+    return isinstance(target, HigherOrderOperator)
+
+
+def is_batched(tensor: torch.Tensor) -> bool:
+    return torch._C._functorch.is_batchedtensor(tensor)
+
+
+def is_in_vmap() -> bool:
+    return torch._C._functorch.get_dynamic_layer_stack_depth() > 0
+
+
+def region(node: Node) -> tuple[Node, Sequence[Any], Callable[[], Any]] | None:
+    """For a grad-mode or autocast region: its body, its operands, and what makes its context."""
     args: Any = node.args
     if node.target is torch.ops.higher_order.wrap_with_set_grad_enabled:
-        return args[1], args[2:], False
+        return args[1], args[2:], contextlib.nullcontext
     if node.target is torch.ops.higher_order.wrap_with_autocast:
-        return args[4], args[5:], bool(args[2])
+        return args[4], args[5:], functools.partial(torch.autocast, *args[:4])
     return None
-
-
-def marks_region(node: Node) -> bool:
-    """Whether a node, while tracing, marks an end of a grad-mode, autocast or profiler region."""
-    if is_op(node.target):
-        return node.target.namespace == "profiler"
-    autocast = torch.amp.autocast_mode
-    switches = (torch._C._set_grad_enabled, autocast._enter_autocast, autocast._exit_autocast)
-    return node.target in switches
 
 
 # --- CUDA ---
@@ -102,9 +104,6 @@ def current_stream(gpu: int) -> int:
 
 
 # --- Sizes ---
-
-FloorDiv = sympy_functions.FloorDiv
-PythonMod = sympy_functions.PythonMod
 
 
 def expression(value: Any) -> Any:
@@ -149,118 +148,175 @@ def _bound(value: Any) -> int | None:
     return None if value in (int_oo, -int_oo, sympy.oo, -sympy.oo) else int(value)
 
 
-class SizeEnvironment(ShapeEnv):
-    """Symbolic sizes that answer every question as the example would, and learn nothing from it.
+class NumberNode:
+    """What PyTorch, in Python and in C++, asks of the `node` in a `SymInt` or its kin.
 
-    PyTorch's own environment assumes that sizes are positive, and settles later questions by
-    earlier answers, without a record. This one reports each answer to `on_guard`.
+    PyTorch's own nodes keep sympy expressions, which reorder and fold float arithmetic.
     """
 
-    def __init__(self) -> None:
-        super().__init__(specialize_zero_one=False, duck_shape=False)
-        self.on_guard: Callable[[Any], None] | None = None
-        self.examples: dict[sympy.Symbol, sympy.Integer] = {}
+    pytype: type
+    term: Any
+    is_plain: bool
+    constant = shape_env = None
 
-    def new_size(self, example: int) -> torch.SymInt:
-        source = ConstantSource(f"size_{len(self.examples)}")
-        symbol: Any = self.create_unspecified_symbol(example, source, DimDynamic.DYNAMIC)
-        self.var_to_range[symbol] = ValueRanges(0, int_oo)
-        self.examples[symbol] = sympy.Integer(example)
-        size = self.create_symintnode(symbol, hint=example)
-        assert isinstance(size, torch.SymInt)
-        return size
+    # A subclass supplies these.
 
-    def evaluate_expr(self, orig_expr: Any, *args: Any, **kwargs: Any) -> Any:
-        answer = sympy.sympify(orig_expr.xreplace(self.examples))
-        if self.on_guard and orig_expr.free_symbols:
-            if isinstance(answer, sympy.logic.boolalg.BooleanAtom):
-                self.on_guard(orig_expr if answer else ~orig_expr)
-            else:
-                self.on_guard(sympy.Eq(orig_expr, answer, evaluate=False))
-        return answer
+    def like(self, number: Any) -> Any:
+        """The node of a number."""
 
-    @contextlib.contextmanager
-    def reporting_to(self, on_guard: Callable[[Any], None] | None) -> Iterator[None]:
-        previous, self.on_guard = self.on_guard, on_guard
-        try:
-            yield
-        finally:
-            self.on_guard = previous
+    def apply(self, name: builtins.str, *others: Any) -> Any:
+        """The result of an operation that has this name in `operator` or `math`."""
+
+    def fix(self) -> Any:
+        """The plain number, which may become a constraint."""
+
+    def expect(self) -> bool:
+        """Whether a condition holds. It is taken to, if that depends on data."""
+        raise NotImplementedError
+
+    def is_known(self, answer: bool) -> bool:
+        raise NotImplementedError
+
+    def __getattr__(self, name: builtins.str) -> Any:
+        if name in _NODE_OPERATIONS:
+            return functools.partial(self.apply, _NODE_OPERATIONS[name])
+        if name in ("wrap_int", "wrap_float", "wrap_bool"):
+            return self.like
+        if name in ("int_", "bool_", "guard_int", "guard_float", "guard_bool"):
+            return lambda *where: self.fix()
+        if name in ("is_int", "is_float", "is_bool"):
+            return lambda: self.pytype.__name__ == name.removeprefix("is_")
+        if name in ("maybe_as_int", "maybe_as_float", "maybe_as_bool"):
+            return lambda: self.term if self.is_plain else None
+        if name in _NODE_ANSWERS:
+            return lambda *arguments: _NODE_ANSWERS[name]
+        if name.startswith(("is_contiguous", "is_channels_last", "is_non_overlapping")):
+            return lambda sizes, strides: self.like("channels_last" not in name)
+        raise AttributeError(name)
+
+    def expect_true(self, *where: object) -> bool:
+        return self.expect()
+
+    # PyTorch asks these where it has a general path to fall back on, so they need no constraint.
+
+    def guard_or_false(self, *where: object) -> bool:
+        return self.is_known(True)
+
+    def guard_or_true(self, *where: object) -> bool:
+        return not self.is_known(False)
+
+    statically_known_true = guard_or_false
+
+    def sym_sum(self, nodes: Sequence[Any]) -> Any:
+        return functools.reduce(lambda a, b: a.apply("add", b), nodes)
+
+    def clone(self) -> Self:
+        return self
+
+    def str(self) -> builtins.str:
+        return repr(self)
+
+    pos, _graph_repr = clone, str
+
+
+_SAME_NAMES = "add sub mul mod neg abs eq ne lt le gt ge floor ceil trunc round and_ or_ xor"
+_NODE_OPERATIONS = {
+    **{name: name for name in _SAME_NAMES.split()},
+    **{f"sym_{name}": name for name in ("min", "max", "sqrt", "log2", "sin", "cos")},
+    **dict.fromkeys(("truediv", "float_truediv", "int_truediv"), "truediv"),
+    **dict.fromkeys(("floordiv", "int_floordiv"), "floordiv"),
+    **dict.fromkeys(("pow", "float_pow", "pow_by_natural"), "pow"),
+    **dict.fromkeys(("sym_and", "bitwise_and"), "and_"),
+    **dict.fromkeys(("sym_or", "bitwise_or"), "or_"),
+    "sym_not": "not_",
+    "sym_ite": "where",
+    "sym_float": "real",
+    "sym_int": "trunc",
+}
+_NODE_ANSWERS = {
+    "is_symbolic": True,
+    "is_constant": False,
+    "is_nested_int": False,
+    "has_hint": False,
+    "nested_int": None,
+}
 
 
 # --- Tracing ---
 
 
-def export(module: torch.nn.Module, args: tuple[object, ...]) -> ExportedProgram:
-    # With this flag, PyTorch takes the general path where it would ask whether a shortcut applies.
-    with _config.patch(backed_size_oblivious=True):  # type: ignore[attr-defined]
-        return torch.export.export(module, args, strict=False)
+class TensorWithoutData(torch.Tensor):
+    __torch_function__ = torch._C._disabled_torch_function_impl
+
+    @classmethod
+    def with_shape(cls, shape: Sequence[Any], dtype: torch.dtype, device: torch.device) -> Self:
+        return cls._make_wrapper_subclass(cls, shape, dtype=dtype, device=device)
+
+    @classmethod
+    def __torch_dispatch__(cls, op: Any, *arguments: Any) -> Any:  # type: ignore[override]
+        raise RuntimeError(f"{op} was given a tensor that was kept from a compilation")
 
 
-class OpRecorder:
-    """While `torch.export` runs a model, takes over its recording of ops that return tensors."""
+def _keys(names: str) -> DispatchKeySet:
+    keys = [DispatchKeySet(torch._C._dispatch_key_parse(name)) for name in names.split()]
+    return functools.reduce(lambda a, b: a | b, keys)
 
-    def __init__(self, record: Callable[[OpOverload, Sequence[Any], Mapping[str, Any]], Any]):
-        self._mode = cast(Any, proxy_tensor.get_proxy_mode())
-        self._tracer: Any = self._mode.tracer
-        self._record = record
-        self._last_seen: Node = self._tracer.graph._root
-        self._added: set[Node] = set()
-        self.is_busy = False
 
-    def __enter__(self) -> "OpRecorder":
-        stock = self._mode.__torch_dispatch__
+# Without these, composite ops such as `reshape` arrive whole. Autocast and vmap still apply.
+_ABOVE_OPS = DispatchKeySet(DispatchKey.AutogradFunctionality) | _keys(
+    "AutogradOther AutogradNestedTensor ADInplaceOrView Conjugate Negative"
+)
+_AUTOCAST = _keys("AutocastCPU AutocastCUDA")
 
-        def dispatch(_: object, op: Any, classes: Any, args: Any = (), kwargs: Any = None) -> Any:
-            if op is torch.ops.aten.lift_fresh.default and not is_fake(args[0]):
-                op = torch.ops.aten.lift_fresh_copy.default  # `torch.tensor` is new at each call.
-            was_busy, self.is_busy = self.is_busy, True
+
+_DispatchMode: Any = _python_dispatch.TorchDispatchMode  # It has no annotations.
+
+
+class OpMode(_DispatchMode):  # type: ignore[misc]
+    """Receives each ATen op of a model, before PyTorch decomposes it."""
+
+    def dispatch(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        raise NotImplementedError
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        with torch._C.DisableTorchFunction():
+            return self.dispatch(op, args, kwargs or {})
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # It would import all of Dynamo.
+
+    @contextlib.contextmanager
+    def tracing(self) -> Iterator[None]:
+        with FakeTensorMode(shape_env=ShapeEnv()), torch.set_grad_enabled(torch.is_grad_enabled()):
+            with torch.inference_mode(False):
+                self._included = torch._C._dispatch_tls_local_include_set()
+                self._excluded = torch._C._dispatch_tls_local_exclude_set() | _AUTOCAST
+            torch.clear_autocast_cache()
             try:
-                if _returns_tensors(op):
-                    return self._record(op, args, kwargs or {})
-                return stock(op, classes, args, kwargs)
+                # As under export, models take the paths that they keep for being traced.
+                with (
+                    _compiling_state_context(),
+                    torch._C._ExcludeDispatchKeyGuard(_ABOVE_OPS),
+                    self,
+                ):
+                    yield
             finally:
-                self.is_busy = was_busy
+                torch.clear_autocast_cache()
 
-        self._mode.__torch_dispatch__ = types.MethodType(dispatch, self._mode)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        del self._mode.__torch_dispatch__
-
-    def node_of(self, tensor: torch.Tensor) -> Node:
-        """The node that an input, a parameter or a buffer comes from."""
-        node: Node = self._tracer.unwrap_proxy(tensor).node
-        return node
-
-    def take_other_nodes(self) -> Iterator[Node]:
-        """The nodes made since the last call, other than by `add_node`."""
-        while self._last_seen.next.op != "root":
-            self._last_seen = self._last_seen.next
-            if self._last_seen not in self._added:
-                yield self._last_seen
-
-    def add_node(self, op: OpOverload, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Node:
-        tracer = self._tracer
-        args, kwargs = tree_map(tracer.unwrap_proxy, (tuple(args), dict(kwargs)))
-        name = tracer.graph._target_to_str(op.overloadpacket.__name__)
-        node: Node = tracer.create_proxy("call_function", op, args, kwargs, name=name).node
-        self._added.add(node)
-        for operand in node.all_input_nodes:
-            if operand.op == "get_attr" and "val" not in operand.meta:
-                operand.meta["val"] = operator.attrgetter(str(operand.target))(tracer.root)
-        return node
-
-    def set_result(self, node: Node, result: object) -> None:
-        """Makes later uses of these tensors refer to `node`."""
-        tracer = self._tracer
-        proxy_tensor.track_tensor_tree(result, tracer.proxy(node), constant=None, tracer=tracer)
+    @contextlib.contextmanager
+    def running_fakes(self) -> Iterator[None]:
+        """Within `dispatch`, lets ops run on fake tensors as they would outside any trace."""
+        with (
+            torch.inference_mode(False),
+            torch._C._ForceDispatchKeyGuard(self._included, self._excluded),
+        ):
+            yield
 
 
-def _returns_tensors(op: object) -> bool:
-    if not is_op(op) or not schema(op).returns:
-        return False
-    return all(str(result.type) in ("Tensor", "List[Tensor]") for result in schema(op).returns)
+def active_dispatch_mode() -> Any:
+    modes = _python_dispatch._get_current_dispatch_mode_stack()
+    return next(mode for mode in reversed(modes) if isinstance(mode, OpMode))
 
 
 # --- What an ExportedProgram assumes of its sizes ---

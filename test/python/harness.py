@@ -78,10 +78,11 @@ def run_on(backend, program, inputs, variant=None, **simulator_options):
         record.launches = [(launch.name, launch.variant) for launch in simulated.launches]
         return record
 
-    tensors = program._tensors(inputs, {})
+    operands = program._operands(inputs, {})
     if backend == "gpu":
-        tensors = [copy_to(device, x) for x in tensors]
-    results = program._launcher(device).run(tensors, allocate, variant, record.launches)
+        operands = [copy_to(device, x) if isinstance(x, torch.Tensor) else x for x in operands]
+    results = program._launcher(device).run(operands, allocate, variant, record.launches)
+    program.check()
     record.outputs = program._outputs.assemble([result.cpu() for result in results])
     return record
 
@@ -151,14 +152,16 @@ def check_refused(program, inputs):
 
 
 def compile_for_sizes(fn, build, sizes):
-    """Compiles at `build(sizes[0])`, with the axes that vary across `sizes` dynamic."""
+    """Compiles at `build(sizes[0])`, with the axes and ints that vary across `sizes` dynamic."""
     calls = [build(n) for n in sizes]
 
-    def varying(tensors):
-        axes = zip(*(x.shape for x in tensors), strict=True)
+    def varying(values):
+        if not isinstance(values[0], torch.Tensor):
+            return DYNAMIC if type(values[0]) is int and len(set(values)) > 1 else None
+        axes = zip(*(x.shape for x in values), strict=True)
         return {i: DYNAMIC for i, axis in enumerate(axes) if len(set(axis)) > 1}
 
-    return compile(fn, calls[0], [varying(tensors) for tensors in zip(*calls, strict=True)])
+    return compile(fn, calls[0], [varying(values) for values in zip(*calls, strict=True)])
 
 
 def check_sizes(fn, build, sizes=(5, 0, 1, 2, 19)):

@@ -1,6 +1,7 @@
 """Compiling an ExportedProgram."""
 
 import io
+import math
 import operator
 
 import pytest
@@ -25,8 +26,11 @@ def reloaded(exported):
 
 
 def state(exported):
-    size = next(iter(exported.graph.nodes)).meta["val"].shape[0]
-    return str(exported), list(size.node.shape_env.guards), dict(size.node.shape_env.var_to_range)
+    values = [node.meta.get("val") for node in exported.graph.nodes]
+    sizes = values[0].shape[0].node.shape_env
+    tensors = [(str(x.shape), x.dtype, x.is_conj()) for x in values if isinstance(x, torch.Tensor)]
+    ranges = dict(sizes.var_to_range), dict(exported.range_constraints), dict(sizes.replacements)
+    return str(exported), list(sizes.guards), ranges, tensors
 
 
 @pytest.mark.numeric
@@ -39,6 +43,57 @@ def test_a_workload(name):
     for sizes in case.others:
         check(program, case.fn, case.inputs(sizes))
     assert state(exported) == before
+    inputs = case.inputs(case.others[-1])
+    assert_equals_eager(case.fn, inputs, exported.module()(*inputs))
+
+
+def write_to_a_slice(z):
+    padded = z.new_zeros(2 * z.shape[0])
+    padded[1::2] = z
+    padded.imag.mul_(2)
+    return padded
+
+
+def positive_parts(z):
+    kept = z[z.real > 0]
+    return kept * kept.shape[0]
+
+
+def zeros_from_data(z):
+    count = (z.real > 0).sum().item()
+    torch._check(count >= 0)
+    return z.new_zeros(count + 1), count
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize(
+    "fn",
+    [
+        lambda z: (torch.ones(math.floor(z.shape[0] * 0.7)), z * z.shape[0] ** -0.5),
+        lambda z: torch.vmap(lambda x: x * 2)(z),
+        write_to_a_slice,
+        positive_parts,
+        zeros_from_data,
+    ],
+)
+def test_sizes_as_values_writes_and_sizes_from_data(fn):
+    exported = export(fn, (randn(10),), {0: DYNAMIC})
+    before = state(exported)
+    program = compile(exported)
+    for n in (10, 7, 30):
+        check(program, fn, (randn(n),))
+    assert state(exported) == before
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize("prepare", [lambda exported: exported, reloaded], ids=["fresh", "loaded"])
+def test_a_dynamic_integer(prepare):
+    def fn(z, n):
+        return z * n if n % 2 else z
+
+    program = compile(prepare(export(fn, (randn(4), 3), {0: DYNAMIC}, DYNAMIC)))
+    check(program, fn, (randn(6), 7))
+    check_refused(program, (randn(6), 8))
 
 
 @pytest.mark.numeric
@@ -157,7 +212,7 @@ def test_a_guard_deferred_to_run_time_is_a_constraint():
 
 
 def test_a_failure_leaves_it_as_it_was():
-    exported = export(lambda z: torch.lgamma(z.real), (randn(4),), {0: DYNAMIC})
+    exported = export(lambda z: torch.lgamma(z.conj()[1:].imag), (randn(4),), {0: DYNAMIC})
     before = state(exported)
     with pytest.raises(UnsupportedError, match=r"aten\.lgamma\.default \(.*\.py:\d+"):
         compile(exported)

@@ -16,7 +16,7 @@ from workloads import WORKLOADS
 
 pytestmark = pytest.mark.numeric("gpu")
 
-NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope", "shapes")]
 BUSY = 2_000_000_000  # clock cycles, about a second
 
 

@@ -89,6 +89,24 @@ def test_compiling_leaves_the_model_and_the_examples_alone():
     assert vars(z) == {}
 
 
+@pytest.mark.numeric
+def test_what_a_model_caches_while_it_is_compiled_is_forgotten():
+    class Model(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.ramp, self.seen = None, []
+
+        def forward(self, z):
+            self.ramp = torch.arange(z.shape[0])
+            self.seen.append(z)
+            return z * self.ramp[:, None] * torch.tensor(2.0) * gain
+
+    model, gain = Model(), randn(3)
+    program = compile(model, rows(4), "auto")
+    assert (model.ramp, model.seen) == (None, [])
+    check(program, model, rows(7))
+
+
 def nested(batch, pair, mode, scale=None):
     z = batch["audio"] * batch["gains"][1] + pair.right
     return {"z": z, "more": [Pair(z.real, None), (mode, 2.5)], "n": z.shape[0], "shape": z.shape}
@@ -130,9 +148,9 @@ def test_other_structures_and_constants_are_refused(nested_program, spoil, messa
 
 @pytest.mark.numeric
 @pytest.mark.parametrize(("example", "other"), [(2, 3), (1, True), (0.0, -0.0), (1j, 2j)])
-def test_a_number_is_fixed_at_its_example(example, other):
+def test_a_static_number_is_fixed_at_its_example(example, other):
     z = randn(3)
-    program = compile(torch.mul, (z, example))
+    program = compile(torch.mul, (z, example), [None, torch.export.Dim.STATIC])
     check(program, torch.mul, (z, example))
     with pytest.raises(Error, match="compiled for"):
         program(z, other)

@@ -1,7 +1,5 @@
 """Dynamic sizes: the example ties nothing, and what the model itself needs is a constraint."""
 
-import math
-
 import pytest
 import torch
 from torch.export import Dim
@@ -156,6 +154,26 @@ def test_a_broken_rule_names_the_argument_the_axis_and_the_line():
             assert part in str(error.value)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "parts"),
+    [
+        ((randn(2, 7), 2), ["'z'", "axis 1", "z_1 % 2 == 0", "assert z.shape[1] % 2 == 0"]),
+        ((randn(2, 8), 9), ["'count'", "count <= z_1", "z.narrow(1, 0, count)"]),
+    ],
+)
+def test_a_call_that_breaks_a_constraint_allocates_nothing(arguments, parts, monkeypatch):
+    def fn(z, count):
+        assert z.shape[1] % 2 == 0
+        return (z * 2).cumsum(1), z.narrow(1, 0, count)
+
+    program = compile(fn, (randn(2, 4), 3), [{1: DYNAMIC}, DYNAMIC], "cpu")
+    with monkeypatch.context() as patch, pytest.raises(ShapeError) as error:
+        patch.setattr(torch, "empty", lambda *_, **__: pytest.fail("allocated"))
+        program(*arguments)
+    for part in [*parts, "test_sizes.py:"]:
+        assert part in str(error.value)
+
+
 def test_a_broken_branch_names_its_line():
     program = compile(lambda z: z if z.shape[0] > 3 else -z, rows(5), [{0: DYNAMIC}])
     with pytest.raises(ShapeError, match=r"test_sizes.py:\d+: .* if z.shape\[0\] > 3"):
@@ -215,8 +233,8 @@ def test_a_dim_may_have_a_name_that_the_ir_reserves():
 FIXES_THE_SIZE = [
     lambda z: z * torch.ones(5, 1),
     lambda z: z.view(15),
-    lambda z: z * len(z),
-    lambda z: z / math.sqrt(z.shape[0]),
+    lambda z: z * list(range(9))[z.shape[0]],
+    lambda z: z * (z.shape[0] ^ 3),
     lambda z: sum(z[i] for i in range(z.shape[0])),
     lambda z: z.unbind(),
 ]
@@ -293,9 +311,9 @@ def test_dynamic_shapes_that_do_not_fit_the_example(dynamic_shapes, error, messa
         compile(lambda a, b: (a, b), (randn(4), randn(5)), dynamic_shapes)
 
 
-def test_an_integer_cannot_be_dynamic():
-    with pytest.raises(UnsupportedError, match="'n' is not a tensor"):
-        compile(lambda z, n: z * n, (randn(4), 2), [None, DYNAMIC])
+def test_a_string_cannot_be_dynamic():
+    with pytest.raises(UnsupportedError, match="'mode' is a str, which cannot be dynamic"):
+        compile(lambda z, mode: z, (randn(4), "fast"), [None, DYNAMIC])
 
 
 @pytest.mark.numeric

@@ -1,4 +1,4 @@
-"""The core and rope workloads: each compiled once, and right at every size."""
+"""The core, rope and shapes workloads: each compiled once, and right at every size."""
 
 import functools
 import math
@@ -10,7 +10,7 @@ from torch.export import Dim
 from harness import check, compile, randn, run
 from workloads import WORKLOADS
 
-NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope", "shapes")]
 each_workload = pytest.mark.parametrize("name", NAMES)
 
 
@@ -35,6 +35,14 @@ def test_benchmark_size(name):
     check(compiled(name), case.fn, case.inputs(case.bench))
 
 
+@each_workload
+def test_the_example_leaves_no_mark(name):
+    case = WORKLOADS[name]
+    other = compile(case.fn, case.inputs(case.others[0]), case.dynamic_shapes(), "cpu")
+    assert other.mlir("real") == compiled(name).mlir("real")
+    assert other.constraints == compiled(name).constraints
+
+
 @pytest.mark.numeric
 @each_workload
 def test_all_sizes_static(name):
@@ -48,13 +56,14 @@ def test_all_sizes_static(name):
 @pytest.mark.numeric
 @each_workload
 @pytest.mark.parametrize("which", [0, -1], ids=["first", "last"])
-def test_one_size_dynamic_from_an_example_of_one(name, which):
+def test_one_size_dynamic_from_the_smallest_example(name, which):
     case = WORKLOADS[name]
     letter = list(case.example)[which]
-    dim = Dim(letter)
+    least = case.least.get(letter, 1)
+    dim = Dim(letter, min=case.least.get(letter))
     dynamic_shapes = [[dim if size == letter else None for size in dims] for _, dims in case.specs]
-    program = compile(case.fn, case.inputs(case.example | {letter: 1}), dynamic_shapes)
-    for size in (1, 2, 37):
+    program = compile(case.fn, case.inputs(case.example | {letter: least}), dynamic_shapes)
+    for size in (least, least + 1, 37):
         check(program, case.fn, case.inputs(case.example | {letter: size}))
 
 

@@ -9,7 +9,7 @@ from bench.report import format_heading, format_row, format_summary
 from bench.timing import keep_freed_memory
 from workloads import WORKLOADS
 
-DEFAULT_GROUPS = ["core", "rope"]
+DEFAULT_GROUPS = ["core", "rope", "shapes"]
 
 
 def main() -> int:

@@ -1,9 +1,11 @@
 """From a PyTorch model to a function in the argand dialect.
 
-`tracing` or `exported` makes a `Trace`. `importer` walks its graph, and the table in `aten` turns
-each op into calls to the native builder.
+`tracing` runs the model, or an exported graph, on tensors that hold no data and on the dynamic
+numbers of `numbers`. `ops` receives each ATen op, and the table in `aten` turns it into calls to
+the native builder.
 """
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,25 +14,20 @@ from typing import Any, cast
 import torch
 from torch.export import ExportedProgram
 
-from argand._native import Builder, Module
-from argand.capture import dims
-from argand.capture.exported import read_exported
-from argand.capture.importer import Importer
+from argand._native import Builder
+from argand.capture import dims, effects
+from argand.capture.exported import Exported
 from argand.capture.location import Location
-from argand.capture.trace import Trace
-from argand.capture.tracing import trace_model
+from argand.capture.ops import OpTracer
+from argand.capture.tracing import Trace, trace
 from argand.errors import Error, ShapeError
-from argand.interface import Inputs, Outputs, check_layout, common_device
+from argand.interface import Inputs, bind, check_layout, common_device
 
 
 @dataclass(frozen=True)
 class Captured:
-    module: Module  # Its arguments are the inputs' tensors, the weights, then the literals.
     inputs: Inputs
-    weights: list[tuple[str, torch.Tensor]]
-    literals: list[torch.Tensor]
-    outputs: Outputs
-    device: torch.device  # the examples', or with none, the weights' or the results'
+    trace: Trace
 
 
 def capture_model(
@@ -41,56 +38,66 @@ def capture_model(
 ) -> Captured:
     if not callable(model):
         raise Error(f"the model must be callable or an ExportedProgram, not {type(model).__name__}")
-    inputs = Inputs(_signature(model, args, kwargs), args, kwargs)
-    examples = inputs.flatten(args, kwargs)
-    for name, example in zip(inputs.names, examples, strict=True):
-        check_layout(name, example)
-    if any(example.is_cuda for example in examples):
-        common_device(inputs.labels, examples)
+    signature = _signature(model, args, kwargs)
     if isinstance(dynamic_shapes, torch.export.ShapesCollection | torch.export.AdditionalInputs):
         dynamic_shapes = cast(Any, dynamic_shapes).dynamic_shapes(model, tuple(args), dict(kwargs))
-    marks = dims.mark_axes(inputs.signature, inputs.bind(args, kwargs), dynamic_shapes)
+    marks = dims.mark_arguments(signature, bind(signature, args, kwargs), dynamic_shapes)
+    owner = getattr(model, "__self__", None)
+    owner = owner if isinstance(owner, torch.nn.Module) else model
+    weight_names = {id(x): name for name, x in reversed(effects.tensors_of(owner).items())}
 
     while True:
-        arguments, dimensions = dims.declare(inputs.names, examples, marks)
-        trace, outputs = trace_model(model, inputs, examples, arguments, dimensions)
-        importer = Importer()
-        module = importer.run(trace)
-        _check_promises(trace, dimensions, importer.builder)
+        inputs = Inputs(signature, args, kwargs, numbers=marks)
+        examples = dict(zip(inputs.names, inputs.flatten(args, kwargs), strict=True))
+        _check_examples(inputs, examples)
+        arguments, dimensions = dims.declare(examples, marks)
+        body = functools.partial(_call_model, model, owner, inputs)
+        run = functools.partial(trace, body, arguments, dimensions, weight_names)
+        traced = run()
+        if problem := dims.broken_promise(dimensions, traced.builder):
+            run(functools.partial(_check_promises, dimensions))  # finds the line that is to blame
+            raise ShapeError(problem)
 
         # An automatic size that the model fixes is better static, so try again with it so.
-        fixed = [d for d in dimensions if d.spec.may_be_static and d.is_fixed(importer.builder)]
+        fixed = [d for d in dimensions if d.spec.may_be_static and d.is_fixed(traced.builder)]
         if not fixed:
-            return _captured(module, trace, inputs, outputs, examples)
+            return Captured(inputs, traced)
         for dimension in fixed:
-            marks[inputs.names.index(dimension.argument)][dimension.axis] = None
+            if dimension.axis is None:
+                del marks[dimension.argument]
+            else:
+                marks[dimension.argument][dimension.axis] = None
 
 
 def capture_exported(program: ExportedProgram) -> Captured:
-    trace, inputs, outputs = read_exported(program)
-    examples = [node.meta["val"] for node in trace.inputs]
-    return _captured(Importer().run(trace), trace, inputs, outputs, examples)
+    exported = Exported(program)
+    traced = trace(exported.run, exported.arguments, exported.dimensions, exported.weight_names)
+    return Captured(exported.inputs, traced)
 
 
-def _captured(
-    module: Module, trace: Trace, inputs: Inputs, outputs: Outputs, examples: list[torch.Tensor]
-) -> Captured:
-    weights = [(w.name, w.tensor) for w in trace.weights.values() if not w.is_literal]
-    literals = [w.tensor for w in trace.weights.values() if w.is_literal]
-    results = [node.meta.get("val") for node in trace.results if isinstance(node, torch.fx.Node)]
-    tensors = [*examples, *(tensor for _, tensor in weights), *results]
-    device = next((x.device for x in tensors if isinstance(x, torch.Tensor)), torch.device("cpu"))
-    return Captured(module, inputs, weights, literals, outputs, device)
+def _call_model(
+    model: Callable[..., Any], owner: object, inputs: Inputs, tracer: OpTracer, values: list[Any]
+) -> Any:
+    args, kwargs = inputs.unflatten(values)
+    with effects.keep_state(owner):
+        result = model(*args, **kwargs)
+    effects.check_containers(inputs, values, args, kwargs)
+    return result
 
 
-def _check_promises(trace: Trace, dimensions: Sequence[dims.Dimension], builder: Builder) -> None:
-    def check(builder: Builder, location: Location) -> None:
-        if problem := dims.broken_promise(dimensions, builder):
-            raise ShapeError(f"{problem} ({location})")
+def _check_examples(inputs: Inputs, examples: Mapping[str, object]) -> None:
+    tensors = {name: x for name, x in examples.items() if isinstance(x, torch.Tensor)}
+    for name, tensor in tensors.items():
+        check_layout(name, tensor)
+    if any(tensor.is_cuda for tensor in tensors.values()):
+        common_device(inputs.labels, list(tensors.values()))
 
+
+def _check_promises(
+    dimensions: Sequence[dims.Dimension], builder: Builder, location: Location
+) -> None:
     if problem := dims.broken_promise(dimensions, builder):
-        Importer(after_step=check).run(trace)  # Slower, but finds the line that is to blame.
-        raise ShapeError(problem)
+        raise ShapeError(f"{problem} ({location})")
 
 
 def _signature(

@@ -1,55 +1,197 @@
-"""Decides when an in-place op may be treated as if it made a new value.
+"""Gives in-place ops their meaning, in a function whose values never change.
 
-That is so if it writes to an intermediate, and no other view of that memory is read afterwards. An
-op that may or may not copy, such as `reshape`, counts as a view, since strides are not known until
-a call.
+A tensor is a view of some memory. A write through it goes back to the memory's base by the inverse
+of each view op, and every other view is made again from the new base when it is next read.
+
+Whether `reshape` or `contiguous` copies depends on strides, which may not be known until a call.
+Such a result has memory of its own, and after a write to either side the other cannot be read.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from torch.fx import Node
+import torch
 
-from argand.capture.aten import Row
+from argand import torch_internals as internals
+from argand._native import Builder, Size, Value
+from argand.capture.aten import Op, Row
+from argand.capture.aten.inverses import Write, find_inverse
 from argand.capture.location import Location
+from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
 
+# These copy only an operand that is not contiguous, and these only a lazy conjugate or negation.
+_COPY_BY_STRIDES = {"reshape", "reshape_as", "flatten", "ravel", "contiguous"}
+_COPY_BY_SIGNS = {"resolve_conj", "resolve_neg"}
+_CHOSEN_VIEWS = {"view", "_reshape_alias"}
+_KEEP_ORDER = {"alias", "detach", "view", "view_as", "unflatten", "unsqueeze", "squeeze", "to"}
+_COPIES = {"clone", "_to_copy", "lift_fresh_copy", "to", "type_as"}
 
-@dataclass
+
+@dataclass(frozen=True)
+class Call:
+    """An op and its flattened arguments."""
+
+    builder: Builder
+    target: Any
+    row: Row
+    operands: Sequence[Any]
+    structure: Any
+    examples: Sequence[Any]
+    result: Any  # in the example
+
+    @property
+    def name(self) -> str:
+        return str(self.target.overloadpacket.__name__)
+
+    @property
+    def op(self) -> Op:
+        return Op(self.builder, self.result, list(zip(self.operands, self.examples, strict=True)))
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """By their names in the schema."""
+        args, kwargs = internals.tree_unflatten(self.operands, self.structure)
+        parameters = internals.schema(self.target).arguments
+        given = dict(zip((p.name for p in parameters), args, strict=False)) | kwargs
+        return {p.name: given.get(p.name, p.default_value) for p in parameters}
+
+    def build(self) -> Any:
+        args, kwargs = internals.tree_unflatten(self.operands, self.structure)
+        return self.row.apply(self.op, self.target, args, kwargs)
+
+    def pieces(self) -> list[Value]:
+        built = self.build()
+        return built if isinstance(built, list) else [built]
+
+    def on(self, position: int, value: Value) -> "Call":
+        operands = [value if i == position else x for i, x in enumerate(self.operands)]
+        return replace(self, operands=operands)
+
+
+@dataclass(eq=False)
 class _Memory:
     argument: str | None = None
-    writes: list[Location] = field(default_factory=list)
+    writes: int = 0
+    doubtful_write: Location | None = None
+    relatives: list["_Memory"] = field(default_factory=list)  # Any of these may be this memory.
 
 
-class Aliases:
-    def __init__(self) -> None:
-        # Each tensor's memory, and how many writes to it the tensor's value reflects.
-        self._views: dict[Node, tuple[_Memory, int]] = {}
+@dataclass(frozen=True)
+class _Derivation:
+    source: "View"
+    call: Call
+    position: int  # of the source among the operands
+    piece: int  # of the view among the results
 
-    def add_argument(self, node: Node, name: str) -> None:
-        self._views[node] = (_Memory(name), 0)
 
-    def add_synonym(self, node: Node, other: Node) -> None:
-        self._views[node] = self._view(other)
+class View:
+    """The changing value of one tensor."""
 
-    def add_op(self, node: Node, row: Row, result: Any, location: Location) -> None:
-        source = node.args[0] if node.args else None
-        if not isinstance(source, Node):
-            return
-        memory, _ = self._view(source)
-        if row.in_place:
+    def __init__(
+        self, value: Value, memory: _Memory, is_contiguous: bool, origin: _Derivation | None = None
+    ) -> None:
+        self.shape: list[Size] = value.shape
+        self.memory = memory
+        self.is_contiguous = is_contiguous
+        """Whether eager's tensor is sure to be."""
+        self._value, self._writes_seen = value, memory.writes
+        self._origin = origin
+
+    @staticmethod
+    def of_argument(value: Value, name: str) -> "View":
+        return View(value, _new_memory(argument=name), is_contiguous=not value.shape)
+
+    @staticmethod
+    def of_result(value: Value, is_contiguous: bool, relative: _Memory | None = None) -> "View":
+        return View(value, _new_memory(relative), is_contiguous)
+
+    def read(self) -> Value:
+        if where := self.memory.doubtful_write:
+            raise UnsupportedError(
+                f"a tensor that may have been changed through another view at {where}, "
+                "depending on strides"
+            )
+        if self._writes_seen < self.memory.writes and (origin := self._origin):
+            self._value = origin.call.on(origin.position, origin.source.read()).pieces()[
+                origin.piece
+            ]
+            self._writes_seen = self.memory.writes
+        return self._value
+
+    def write(self, value: Value, location: Location) -> None:
+        for memory in self.memory.relatives:
             if memory.argument is not None:
                 raise UnsupportedError(f"it may write to '{memory.argument}', which is read-only")
-            memory.writes.append(location)
-        if row.in_place or row.may_alias(source.meta.get("val"), result):
-            self._views[node] = (memory, len(memory.writes))
+        updates = [(self, value)]
+        while origin := updates[-1][0]._origin:
+            source = origin.source.read()
+            call = origin.call.on(origin.position, source)
+            write = Write(call.op, call.target, call.arguments, source, origin.piece, call.pieces)
+            updates.append((origin.source, find_inverse(call.name)(write, updates[-1][1])))
+        self.memory.writes += 1
+        for view, updated in updates:
+            view._value, view._writes_seen = updated, self.memory.writes
+        for memory in self.memory.relatives:
+            if memory is not self.memory:
+                memory.doubtful_write = memory.doubtful_write or location
 
-    def check_read(self, node: Node) -> None:
-        memory, seen = self._view(node)
-        if seen < len(memory.writes):
-            raise UnsupportedError(
-                f"a tensor that was changed through another view at {memory.writes[seen]}"
-            )
 
-    def _view(self, node: Node) -> tuple[_Memory, int]:
-        return self._views.setdefault(node, (_Memory(), 0))
+def _new_memory(relative: _Memory | None = None, argument: str | None = None) -> _Memory:
+    memory = _Memory(argument, relatives=relative.relatives if relative else [])
+    memory.relatives.append(memory)
+    return memory
+
+
+def track(call: Call, operands: Sequence[View | None], steps: Steps) -> list[View]:
+    """Builds an op, and returns the view that each result is."""
+    values = call.pieces()
+    if call.row.in_place:
+        assert operands[0]
+        operands[0].write(values[0], steps.location)
+        return [operands[0]]
+    takes_list = isinstance(next(iter(call.arguments.values()), None), list)
+    return [
+        _result(call, operands, piece if takes_list else 0, piece, value)
+        for piece, value in enumerate(values)
+    ]
+
+
+def _result(
+    call: Call, operands: Sequence[View | None], position: int, piece: int, value: Value
+) -> View:
+    source = operands[position] if position < len(operands) else None
+    example = call.op.results[piece]
+    if not source or not _may_alias(call, call.examples[position], example):
+        return View.of_result(value, len(value.shape) < 2 or _makes_contiguous(call, operands))
+
+    asks_for_order = call.arguments.get("memory_format") == torch.contiguous_format
+    # Under vmap, PyTorch has already chosen a view for `reshape`, by strides that mean nothing.
+    by_strides = call.name in _COPY_BY_STRIDES or (
+        call.name in _CHOSEN_VIEWS and internals.is_in_vmap()
+    )
+    if call.name in _COPY_BY_SIGNS or ((by_strides or asks_for_order) and not source.is_contiguous):
+        return View.of_result(value, call.name in ("contiguous", "ravel"), source.memory)
+    is_contiguous = source.is_contiguous and call.name in _KEEP_ORDER | _COPY_BY_STRIDES
+    return View(value, source.memory, is_contiguous, _Derivation(source, call, position, piece))
+
+
+def _may_alias(call: Call, source: torch.Tensor, result: torch.Tensor) -> bool:
+    if call.arguments.get("copy") or (call.name == "conj_physical" and source.is_complex()):
+        return False
+    return source.device == result.device and call.row.may_alias(source, result)
+
+
+def _makes_contiguous(call: Call, operands: Sequence[View | None]) -> bool:
+    """Whether the new tensor is sure to be. Most ops copy their operands' order of axes."""
+    if call.name.endswith(("_strided", "_permuted")):
+        return False
+    if call.name.startswith("new_") or not any(operands):
+        return True
+    if call.arguments.get("memory_format") == torch.contiguous_format:
+        return True
+    follows_operands = (
+        torch.Tag.pointwise in call.target.tags or call.name in _COPIES or "_like" in call.name
+    )
+    return follows_operands and all(view.is_contiguous for view in operands if view)

@@ -1,4 +1,4 @@
-"""Reads `dynamic_shapes`: which sizes of the inputs are symbols, and what is promised of those."""
+"""Reads `dynamic_shapes`: which sizes and numbers vary, and what is promised of those."""
 
 import inspect
 import itertools
@@ -8,20 +8,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sympy
 import torch
 
 from argand import torch_internals as internals
 from argand._native import Builder, Predicate, Size
-from argand.capture.location import Location
-from argand.capture.trace import Argument, Guard
 from argand.errors import Error, ShapeError, UnsupportedError
 from argand.interface import children
 from argand.torch_internals import DimSpec
 
-Marks = list[DimSpec | None]  # one for each axis of a tensor
+Marks = list[DimSpec | None]  # one for each axis of a tensor, one for an int, none for a float
 
-_RESERVED = {"min", "max", "mod", *keyword.kwlist}
+_RESERVED = {"min", "max", "mod", "signed", *keyword.kwlist}
 _AUTO = DimSpec(None, None, None, may_be_static=True)
 _HUGE = 2**31
 
@@ -37,13 +34,13 @@ def symbol_name(wanted: str, taken: Collection[str]) -> str:
     return name
 
 
-def mark_axes(
+def mark_arguments(
     signature: inspect.Signature, arguments: Mapping[str, object], dynamic_shapes: object
-) -> list[Marks]:
-    """What marks each axis of each tensor among the arguments."""
+) -> dict[str, Marks]:
+    """The marks of each tensor and each run-time number among the arguments, by its name."""
     items: list[tuple[str, object, object]] = [(k, k, value) for k, value in arguments.items()]
     try:
-        return list(_mark_items("the arguments", items, dynamic_shapes))
+        return dict(_mark_items("the arguments", items, dynamic_shapes))
     except Error as error:
         # Export wants one entry for all of `*args` or `**kwargs`. One entry for each is as clear.
         try:
@@ -53,14 +50,14 @@ def mark_axes(
                 grouped = signature.bind(*dynamic_shapes).arguments
             else:
                 raise error
-            return list(_mark_items("the arguments", items, grouped))
+            return dict(_mark_items("the arguments", items, grouped))
         except (TypeError, Error):
             raise error from None
 
 
 def _mark_items(
     name: str, items: Sequence[tuple[str, object, object]], spec: object
-) -> Iterator[Marks]:
+) -> Iterator[tuple[str, Marks]]:
     keys = [key for _, key, _ in items]
     if spec is None or spec == "auto":
         specs = [spec] * len(items)
@@ -73,11 +70,18 @@ def _mark_items(
 
     for (child_name, _, child), child_spec in zip(items, specs, strict=True):
         if isinstance(child, torch.Tensor):
-            yield _mark_tensor(child_name, child.ndim, child_spec)
+            yield child_name, _mark_tensor(child_name, child.ndim, child_spec)
         elif (nested := children(child_name, child)) is not None:
             yield from _mark_items(f"'{child_name}'", nested, child_spec)
-        elif child_spec not in (None, "auto", torch.export.Dim.STATIC, torch.export.Dim.AUTO):
-            raise UnsupportedError(f"'{child_name}' is not a tensor, so it cannot be dynamic yet")
+        elif isinstance(child, float | complex):
+            if child_spec != torch.export.Dim.STATIC:
+                yield child_name, []
+        elif mark := _AUTO if child_spec == "auto" else _read(child_spec, f"'{child_name}'"):
+            if type(child) is int:
+                yield child_name, [mark]
+            elif not mark.may_be_static:
+                kind = type(child).__name__
+                raise UnsupportedError(f"'{child_name}' is a {kind}, which cannot be dynamic")
 
 
 def _mark_tensor(name: str, rank: int, spec: Any) -> Marks:
@@ -89,37 +93,55 @@ def _mark_tensor(name: str, rank: int, spec: Any) -> Marks:
         raise Error(f"dynamic_shapes has {spec!r} for '{name}', which has {rank} axes")
     marks: Marks = [None] * rank
     for axis, dim in spec.items():
-        try:
-            is_static = dim is None or isinstance(dim, int)
-            marks[axis] = None if is_static else internals.read_dim(dim)
-        except TypeError:
-            raise Error(f"dynamic_shapes has {dim!r} for axis {axis} of '{name}'") from None
+        marks[axis] = _read(dim, f"axis {axis} of '{name}'")
     return marks
+
+
+def _read(dim: object, subject: str) -> DimSpec | None:
+    try:
+        return None if dim is None or isinstance(dim, int) else internals.read_dim(dim)
+    except TypeError:
+        raise Error(f"dynamic_shapes has {dim!r} for {subject}") from None
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A tensor or a number that each call passes."""
+
+    name: str
+    example: object
+    shape: Sequence[Size | int] = ()
 
 
 @dataclass(frozen=True)
 class Dimension:
-    """A symbol that `dynamic_shapes` asks for, and the first axis that it marks."""
+    """A symbol that `dynamic_shapes` asks for, and the first thing that it marks."""
 
     name: str
     spec: DimSpec
     example: int
     argument: str
-    axis: int
+    axis: int | None  # None for an int
+    equals: Size | None = None  # for an int that is marked with a Dim of something else
 
     @property
-    def symbol(self) -> sympy.Symbol:
-        return sympy.Symbol(self.name, integer=True)
+    def symbol(self) -> Size:
+        return Size.symbol(self.name, self.axis is None)
 
-    def guards(self) -> Iterator[Guard]:
-        where = Location("dynamic_shapes", text=f"the range of {self.name}")
-        if self.spec.min:
-            yield Guard(sympy.Ge(self.symbol, self.spec.min), where)
+    @property
+    def subject(self) -> str:
+        return ("" if self.axis is None else f"axis {self.axis} of ") + f"'{self.argument}'"
+
+    def conditions(self) -> Iterator[Predicate]:
+        if self.spec.min or (self.axis is None and self.spec.min is not None):
+            yield Predicate.compare(self.symbol, ">=", self.spec.min)
         if self.spec.max is not None:
-            yield Guard(sympy.Le(self.symbol, self.spec.max), where)
+            yield Predicate.compare(self.symbol, "<=", self.spec.max)
+        if self.equals is not None:
+            yield Predicate.compare(self.symbol, "==", self.equals)
 
     def is_fixed(self, builder: Builder) -> bool:
-        return builder.proves(Predicate.compare(Size.symbol(self.name), "==", self.example))
+        return builder.proves(Predicate.compare(self.symbol, "==", self.example))
 
     def excluded_value(self, builder: Builder) -> int | None:
         """A value in the declared range that the constraints rule out, among its ends."""
@@ -127,55 +149,68 @@ class Dimension:
         low = self.spec.min or 2
         high = _HUGE if self.spec.max is None else self.spec.max
         for value in (low, low + 1, high - 1, high):
-            excluded = Predicate.compare(Size.symbol(self.name), "!=", value)
+            excluded = Predicate.compare(self.symbol, "!=", value)
             if low <= value <= high and builder.proves(excluded):
                 return value
         return None
 
 
 def declare(
-    names: Sequence[str], examples: Sequence[torch.Tensor], marks: Sequence[Marks]
+    examples: Mapping[str, Any], marks: Mapping[str, Marks]
 ) -> tuple[list[Argument], list[Dimension]]:
-    """Gives each marked axis a symbol of its own, unless it shares a named `Dim`."""
+    """Gives each marked axis and int a symbol of its own, unless it shares a named `Dim`."""
     named: dict[str, Dimension] = {}
     dimensions: list[Dimension] = []
-    user_names = {spec.name for axes in marks for spec in axes if spec and spec.name}
+    user_names = {spec.name for axes in marks.values() for spec in axes if spec and spec.name}
 
-    def size(argument: str, axis: int, example: int, spec: DimSpec | None) -> Any:
+    def add(argument: str, axis: int | None, spec: DimSpec, value: int, equals: Any = None) -> None:
+        taken = {other.name for other in dimensions} | (user_names - {spec.name})
+        name = symbol_name(spec.name or (argument if axis is None else f"{argument}_{axis}"), taken)
+        dimensions.append(Dimension(name, spec, value, argument, axis, equals))
+        if spec.name:
+            named[spec.name] = dimensions[-1]
+
+    def size(argument: str, axis: int | None, example: int, spec: DimSpec | None) -> Any:
         if spec is None:
-            return sympy.Integer(example)
-        where = f"argument '{argument}' has size {example} on axis {axis}"
+            return example
+        where = f"is {example}" if axis is None else f"has size {example} on axis {axis}"
+        where = f"argument '{argument}' {where}"
         value = _solve(spec, example)
         if value is None:
             raise ShapeError(f"{where}, which its entry in dynamic_shapes does not allow")
         dimension = named.get(spec.name or "")
         if dimension is None:
-            taken = {other.name for other in dimensions} | (user_names - {spec.name})
-            name = symbol_name(spec.name or f"{argument}_{axis}", taken)
-            dimension = Dimension(name, spec, value, argument, axis)
-            dimensions.append(dimension)
-            if spec.name:
-                named[spec.name] = dimension
-        elif (spec.min, spec.max) != (dimension.spec.min, dimension.spec.max):
+            if axis is None and (spec.derive(0), spec.derive(1)) != (0, 1):
+                raise Error(f"'{argument}' has a Dim derived from {spec.name}, which marks nothing")
+            add(argument, axis, spec, value)
+            return spec.derive(dimensions[-1].symbol)
+        if (spec.min, spec.max) != (dimension.spec.min, dimension.spec.max):
             raise ShapeError(f"dynamic_shapes gives two different ranges for {spec.name}")
-        elif value != dimension.example:
+        if value != dimension.example:
             raise ShapeError(
                 f"{where}, but '{dimension.argument}' set {spec.name} = {dimension.example}"
             )
+        if axis is None:
+            add(argument, None, DimSpec(None, None, None), example, spec.derive(dimension.symbol))
         return spec.derive(dimension.symbol)
 
-    arguments = [
-        Argument(name, x.dtype, [size(name, i, x.shape[i], spec) for i, spec in enumerate(axes)])
-        for name, x, axes in zip(names, examples, marks, strict=True)
-    ]
-    return arguments, dimensions
+    # Tensors come first, so that a Dim that marks an axis takes its value from there.
+    shapes = {
+        name: [size(name, i, x.shape[i], spec) for i, spec in enumerate(marks[name])]
+        for name, x in examples.items()
+        if isinstance(x, torch.Tensor)
+    }
+    for name, x in examples.items():
+        if isinstance(x, int):
+            size(name, None, x, marks[name][0])
+    return [Argument(name, x, shapes.get(name, ())) for name, x in examples.items()], dimensions
 
 
 def _solve(spec: DimSpec, size: int) -> int | None:
     """The symbol's value where the axis has this size, if that is in its range."""
     offset = int(spec.derive(0))
     value, remainder = divmod(size - offset, int(spec.derive(1)) - offset)
-    in_range = (spec.min or 0) <= value and (spec.max is None or value <= spec.max)
+    in_range = (spec.min is None or spec.min <= value) and (spec.max is None or value <= spec.max)
     return value if in_range and not remainder else None
 
 
@@ -185,7 +220,7 @@ def broken_promise(dimensions: Sequence[Dimension], builder: Builder) -> str | N
         spec = dimension.spec
         if spec.may_be_static or spec.min == spec.max == dimension.example:
             continue
-        marked = f"axis {dimension.axis} of '{dimension.argument}' is marked"
+        marked = f"{dimension.subject} is marked"
         if dimension.is_fixed(builder):
             size = spec.derive(dimension.example)
             return f"{marked} dynamic, but the model fixes it at {size}"
@@ -194,6 +229,6 @@ def broken_promise(dimensions: Sequence[Dimension], builder: Builder) -> str | N
 
     named = [dimension for dimension in dimensions if dimension.spec.name]
     for a, b in itertools.combinations(named, 2):
-        if builder.proves(Predicate.compare(Size.symbol(a.name), "==", Size.symbol(b.name))):
+        if builder.proves(Predicate.compare(a.symbol, "==", b.symbol)):
             return f"{a.name} and {b.name} are different Dims, but the model needs them to be equal"
     return None

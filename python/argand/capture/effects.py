@@ -1,8 +1,9 @@
-"""Refuses changes to a model's state or its caller's that would leave no op in the graph."""
+"""Refuses changes to a model's state or its caller's that no op would show."""
 
 import contextlib
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch.nn.modules.module import register_module_buffer_registration_hook
@@ -25,7 +26,27 @@ def tensors_of(model: object) -> dict[str, torch.Tensor]:
 
 
 @contextlib.contextmanager
-def forbid_assignments(model: object) -> Iterator[None]:
+def keep_state(model: object) -> Iterator[None]:
+    """Undoes what the model stores in its attributes, since nothing that it computes is real."""
+    modules = list(model.modules()) if isinstance(model, torch.nn.Module) else []
+    containers: list[Any] = [vars(module) for module in modules]
+    containers += [x for items in containers for x in items.values() if type(x) in (dict, list)]
+    contents = [container.copy() for container in containers]
+    try:
+        with _forbid_assignments(model):
+            yield
+    finally:
+        for container, content in zip(containers, contents, strict=True):
+            if isinstance(container, list):
+                container[:] = content
+                continue
+            container.update(content)
+            for key in container.keys() - content.keys():
+                del container[key]
+
+
+@contextlib.contextmanager
+def _forbid_assignments(model: object) -> Iterator[None]:
     """No tensor of the model may be replaced, nor a buffer of any module that it calls."""
     thread = threading.get_ident()
 
@@ -46,12 +67,12 @@ def forbid_assignments(model: object) -> Iterator[None]:
 
 def check_containers(
     inputs: Inputs,
-    tensors: Sequence[torch.Tensor],
+    values: Sequence[object],
     args: Sequence[object],
     kwargs: Mapping[str, object],
 ) -> None:
-    """The arguments, after the call, must still hold the tensors that they were made from."""
+    """The arguments, after the call, must still hold the values that they were made from."""
     with contextlib.suppress(Error):
-        if all(a is b for a, b in zip(inputs.flatten(args, kwargs), tensors, strict=True)):
+        if all(a is b for a, b in zip(inputs.flatten(args, kwargs), values, strict=True)):
             return
     raise UnsupportedError("the model changes a list or dict among its arguments")

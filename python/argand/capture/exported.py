@@ -1,4 +1,4 @@
-"""Reads an `ExportedProgram`, and leaves it as it was.
+"""Runs an `ExportedProgram` as a model to be traced, and leaves it as it was.
 
 Its guards are all kept, even those that arose inside an op: export may have used one to settle a
 branch in the user's code, and keeps no record of that. So the program accepts what `.module()`
@@ -8,81 +8,234 @@ does.
 import ast
 import functools
 import inspect
+import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-import sympy
 import torch
 from torch.export import ExportedProgram
-from torch.fx import Node
+from torch.export.graph_signature import InputKind, OutputKind
+from torch.fx import Graph, Node
 
 from argand import torch_internals as internals
-from argand.capture.dims import symbol_name
+from argand.capture.dims import Argument, Dimension, symbol_name
 from argand.capture.location import Location, is_user_file
-from argand.capture.trace import Argument, Guard, Trace, user_inputs, user_outputs, weights
-from argand.errors import UnsupportedError
-from argand.interface import Inputs, Outputs
+from argand.capture.numbers import as_float, compute, is_dynamic, node_of, rewrap
+from argand.capture.ops import OpTracer
+from argand.errors import ShapeError, UnsupportedError
+from argand.interface import Inputs, bind, named_leaves
+from argand.torch_internals import DimSpec
 
 _EXPORT = Location("torch.export", text="assumed when the program was exported")
+_WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
 
-# The syntax of a saved guard, by node class or function name.
-_SYNTAX: dict[object, Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.FloorDiv: internals.FloorDiv,
-    ast.Mod: internals.PythonMod,
-    ast.USub: operator.neg,
-    ast.Eq: sympy.Eq,
-    ast.NotEq: sympy.Ne,
-    ast.Lt: sympy.Lt,
-    ast.LtE: sympy.Le,
-    ast.Gt: sympy.Gt,
-    ast.GtE: sympy.Ge,
-    ast.And: sympy.And,
-    ast.Or: sympy.Or,
-    ast.Not: sympy.Not,
-    "min": sympy.Min,
-    "max": sympy.Max,
+
+def _function(name: str) -> Callable[[Any], Any]:
+    return lambda x: compute(name, x) if is_dynamic(x) else getattr(math, name)(x)
+
+
+def _folded(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    return lambda *operands: functools.reduce(function, operands)
+
+
+# The parts of a guard: by the name of the class in sympy or `ast`, or of the function in its text.
+_OPERATIONS: dict[str, Any] = {
+    name: function
+    for names, function in {
+        "Add": _folded(operator.add),
+        "Sub": operator.sub,
+        "Mul Mult": _folded(operator.mul),
+        "FloorDiv CleanDiv": operator.floordiv,
+        "Mod PythonMod": operator.mod,
+        "Div IntTrueDiv FloatTrueDiv": operator.truediv,
+        "Pow PowByNatural FloatPow": operator.pow,
+        "USub": operator.neg,
+        "Abs abs": abs,
+        "Min min": _folded(torch.sym_min),
+        "Max max": _folded(torch.sym_max),
+        "ToFloat float sym_float": as_float,
+        "FloorToInt floor": math.floor,
+        "CeilToInt ceiling ceil": math.ceil,
+        "TruncToInt trunc": math.trunc,
+        "RoundToInt round": round,
+        "OpaqueUnaryFn_sqrt _sym_sqrt": _function("sqrt"),
+        "OpaqueUnaryFn_log2 _sym_log2": _function("log2"),
+        "Equality Eq": operator.eq,
+        "Unequality NotEq": operator.ne,
+        "StrictLessThan Lt": operator.lt,
+        "LessThan LtE": operator.le,
+        "StrictGreaterThan Gt": operator.gt,
+        "GreaterThan GtE": operator.ge,
+        "And": _folded(operator.and_),
+        "Or": _folded(operator.or_),
+        "Not": torch.sym_not,
+        "BooleanTrue": lambda: True,
+        "BooleanFalse": lambda: False,
+    }.items()
+    for name in names.split()
 }
 
 
-def read_exported(program: ExportedProgram) -> tuple[Trace, Inputs, Outputs]:
-    nodes = user_inputs(program)
-    args, kwargs = internals.tree_unflatten(map(_example, nodes), program.call_spec.in_spec)
-    if any(internals.is_symbolic(_example(node)) for node in nodes):
-        raise UnsupportedError("an input that is not a tensor cannot be dynamic yet")
-    inputs = Inputs(_signature(program, len(args), list(kwargs)), args, kwargs)
+class Exported:
+    def __init__(self, program: ExportedProgram) -> None:
+        self._program = program
+        for output in program.graph_signature.output_specs:
+            if output.kind is not OutputKind.USER_OUTPUT:
+                raise UnsupportedError(
+                    f"the model writes to '{output.target}', which it may only read"
+                )
+        self._weights: dict[Node, Any] = {}
+        self.weight_names: dict[int, str] = {}
+        self._nodes = list(self._read_placeholders())
 
-    nodes = [node for node in nodes if isinstance(_example(node), torch.Tensor)]
-    arguments = {
-        node: Argument(name, _example(node).dtype, [*map(internals.expression, _shape(node))])
-        for node, name in zip(nodes, inputs.names, strict=True)
-    }
-    dynamic = [size for node in nodes for size in _shape(node) if internals.is_symbolic(size)]
+        symbolic = [node.meta.get("val") for node in self._nodes]
+        examples = [_hint(x) if isinstance(x, torch.SymInt) else x for x in symbolic]
+        args, kwargs = internals.tree_unflatten(examples, program.call_spec.in_spec)
+        signature = _signature(program, len(args), list(kwargs))
+        items = bind(signature, args, kwargs).items()
+        names = [name for item in items for name, _ in named_leaves(*item)]
+        self._symbolic = {
+            name: x
+            for name, x in zip(names, symbolic, strict=True)
+            if isinstance(x, torch.Tensor | torch.SymInt)
+        }
+        self.inputs = Inputs(signature, args, kwargs, numbers=self._symbolic)
 
-    results = user_outputs(program)
-    examples = [_example(result) for result in results]
-    outputs = Outputs(internals.tree_unflatten(examples, program.call_spec.out_spec), [])
-    trace = Trace(
-        graph=program.graph,
-        inputs=arguments,
-        weights=weights(program),
-        symbols=_name_symbols(arguments, internals.dim_names(dynamic[0]) if dynamic else {}),
-        guards=list(_guards(program, arguments, dynamic[0])) if dynamic else [],
-        results=[r for r in results if isinstance(_example(r), torch.Tensor | torch.SymInt)],
-    )
-    return trace, inputs, outputs
+        self._symbols: dict[Any, Dimension] = {}
+        self._ties: list[tuple[str, Any]] = []  # ints whose symbol is some other argument's
+        self.dimensions: list[Dimension] = []
+        self._dynamic = [
+            size
+            for x in self._symbolic.values()
+            for size in _sizes(x)
+            if internals.is_symbolic(size)
+        ]
+        self._name_symbols()
+        sizes = {symbol: dimension.symbol for symbol, dimension in self._symbols.items()}
+        self.arguments = [
+            Argument(name, x, [_evaluate(internals.expression(n), sizes) for n in x.shape])
+            if isinstance(x, torch.Tensor)
+            else Argument(name, _hint(x))
+            for name, x in self._symbolic.items()
+        ]
+
+    def run(self, tracer: OpTracer, values: list[Any]) -> Any:
+        by_name = dict(zip(self.inputs.names, values, strict=True))
+        for holds, location in self._guards(tracer, by_name):
+            if not (node.expect() if (node := node_of(holds)) else holds):
+                raise ShapeError(f"the exported program's example breaks its guard ({location})")
+
+        rest = iter(values)
+        known = dict(self._weights)
+        for placeholder in self._nodes:
+            example = placeholder.meta.get("val")
+            varies = isinstance(example, torch.Tensor | torch.SymInt)
+            known[placeholder] = next(rest) if varies else example
+        results = _interpret(tracer, self._program.graph, known)
+        return internals.tree_unflatten(results, self._program.call_spec.out_spec)
+
+    def _read_placeholders(self) -> Iterator[Node]:
+        """Notes the weights, and yields the user's inputs."""
+        program = self._program
+        placeholders = program.graph.find_nodes(op="placeholder")
+        for node, spec in zip(placeholders, program.graph_signature.input_specs, strict=True):
+            name = spec.target or node.name
+            if spec.kind is InputKind.USER_INPUT:
+                yield node
+            elif node.users:
+                tensor = program.state_dict.get(name, program.constants.get(name))
+                if spec.kind not in _WEIGHTS or not isinstance(tensor, torch.Tensor):
+                    raise UnsupportedError(f"the model uses '{name}', which is not a tensor")
+                self._weights[node] = tensor
+                self.weight_names[id(tensor)] = name
+
+    def _name_symbols(self) -> None:
+        given = internals.dim_names(self._dynamic[0]) if self._dynamic else {}
+
+        def add(wanted: str, example: int, argument: str, axis: int | None) -> Dimension:
+            name = symbol_name(wanted, [dimension.name for dimension in self.dimensions])
+            self.dimensions.append(
+                Dimension(name, DimSpec(None, None, None), example, argument, axis)
+            )
+            return self.dimensions[-1]
+
+        for name, x in self._symbolic.items():
+            for axis, size in enumerate(x.shape if isinstance(x, torch.Tensor) else ()):
+                expr = internals.expression(size)
+                for symbol in expr.free_symbols - self._symbols.keys():
+                    offset, next_size = (int(expr.subs(symbol, value)) for value in (0, 1))
+                    example = (_hint(size) - offset) // (next_size - offset)
+                    wanted = given.get(symbol, f"{name}_{axis}")
+                    self._symbols[symbol] = add(wanted, example, name, axis)
+        for name, x in self._symbolic.items():
+            if isinstance(x, torch.SymInt):
+                expr, dimension = internals.expression(x), add(name, _hint(x), name, None)
+                if expr.is_Symbol and expr not in self._symbols:
+                    self._symbols[expr] = dimension
+                else:
+                    self._ties.append((name, expr))
+
+    def _guards(
+        self, tracer: OpTracer, values: Mapping[str, Any]
+    ) -> Iterator[tuple[Any, Location]]:
+        steps = tracer.steps
+        steps.origin = _EXPORT
+        symbols = {
+            s: tracer.numbers.size(dimension.symbol) for s, dimension in self._symbols.items()
+        }
+        for name, expr in self._ties:
+            yield values[name] == _evaluate(expr, symbols), _EXPORT
+        for expr, low, high in internals.size_ranges(self._program):
+            if expr.free_symbols <= symbols.keys():
+                # Export starts a range at 2 to keep 0 and 1 from being special, not to forbid them.
+                if low is not None:
+                    yield _evaluate(expr, symbols) >= (low if low > 2 else min(low, 0)), _EXPORT
+                if high is not None:
+                    yield _evaluate(expr, symbols) <= high, _EXPORT
+
+        traced = internals.traced_guards(self._dynamic[0]) if self._dynamic else []
+        if traced is None:
+            for code in internals.saved_guards(self._program):
+                yield _parse_guard(code, values), _EXPORT
+        for condition, file, line in traced or ():
+            steps.origin = Location.at(file, line) if is_user_file(file) else _EXPORT
+            # The graph asserts what depends on data. Kernels take any strides, if the model does.
+            if condition.free_symbols <= symbols.keys():
+                yield _evaluate(condition, symbols), steps.origin
+            elif is_user_file(file):
+                steps.refuse("a condition that depends on data or on strides")
 
 
-def _example(node: object) -> Any:
-    return node.meta.get("val") if isinstance(node, Node) else node
+def _interpret(tracer: OpTracer, graph: Graph, known: dict[Node, Any]) -> Any:
+    def read(arguments: Any) -> Any:
+        return torch.fx.map_arg(arguments, known.__getitem__)
+
+    for node in graph.nodes:
+        tracer.steps.origin = Location.of_node(node)
+        if node.op == "get_attr":
+            known[node] = operator.attrgetter(str(node.target))(graph.owning_module)
+        elif region := internals.region(node):
+            body, operands, context = region
+            inner = known[body].graph
+            parameters = zip(inner.find_nodes(op="placeholder"), read(operands), strict=True)
+            with context():
+                known[node] = _interpret(tracer, inner, dict(parameters))
+        elif node.op == "call_function":
+            known[node] = rewrap(node.target(*read(node.args), **read(node.kwargs)))
+    return read(graph.output_node().args[0])
 
 
-def _shape(node: Node) -> list[Any]:
-    return list(node.meta["val"].shape)
+def _sizes(x: torch.Tensor | torch.SymInt) -> Sequence[Any]:
+    return x.shape if isinstance(x, torch.Tensor) else [x]
+
+
+def _hint(size: Any) -> int:
+    example = internals.example_value(size)
+    if example is None:
+        raise UnsupportedError("the exported program has an input whose size has no example")
+    return int(example)
 
 
 def _signature(program: ExportedProgram, count: int, keywords: list[str]) -> inspect.Signature:
@@ -95,59 +248,42 @@ def _signature(program: ExportedProgram, count: int, keywords: list[str]) -> ins
     )
 
 
-def _name_symbols(
-    arguments: Mapping[Node, Argument], given: Mapping[sympy.Symbol, str]
-) -> dict[sympy.Symbol, str]:
-    names: dict[sympy.Symbol, str] = {}
-    for argument in arguments.values():
-        for axis, size in enumerate(argument.shape):
-            for symbol in sorted(size.free_symbols - names.keys(), key=str):
-                wanted = given.get(symbol, f"{argument.name}_{axis}")
-                names[symbol] = symbol_name(wanted, names.values())
-    return names
+def _evaluate(expr: Any, symbols: Mapping[Any, Any]) -> Any:
+    if expr.is_Symbol:
+        return symbols[expr]
+    if expr.is_Number:
+        return int(expr) if expr.is_Integer else float(expr)
+    if type(expr).__name__ not in _OPERATIONS:
+        raise UnsupportedError(f"the exported program has a guard on {expr}")
+    return _OPERATIONS[type(expr).__name__](*(_evaluate(part, symbols) for part in expr.args))
 
 
-def _guards(
-    program: ExportedProgram, arguments: Mapping[Node, Argument], size: torch.SymInt
-) -> Iterator[Guard]:
-    traced = internals.traced_guards(size)
-    if traced is None:
-        for code in internals.saved_guards(program):
-            yield Guard(_parse_guard(code, arguments), _EXPORT)
-    else:
-        for condition, file, line in traced:
-            yield Guard(condition, Location.at(file, line) if is_user_file(file) else _EXPORT)
-
-    for expr, low, high in internals.size_ranges(program):
-        # Export starts a range at 2 to keep 0 and 1 from being special cases, not to forbid them.
-        if low is not None and low > 2:
-            yield Guard(sympy.Ge(expr, low), _EXPORT)
-        if high is not None:
-            yield Guard(sympy.Le(expr, high), _EXPORT)
-
-
-def _parse_guard(code: str, arguments: Mapping[Node, Argument]) -> Any:
+def _parse_guard(code: str, values: Mapping[str, Any]) -> Any:
     # Argument `batch["audio"]` is written `L['batch']['audio']`, and `args_0` is `L['args'][0]`.
     words = functools.partial(re.findall, r"[^\W_]+")
-    shapes = {tuple(words(argument.name)): argument.shape for argument in arguments.values()}
-    if len(shapes) < len(arguments):
-        shapes.clear()
+    arguments = {tuple(words(name)): value for name, value in values.items()}
+    if len(arguments) < len(values):
+        arguments.clear()
+
+    def apply(operation: ast.AST | str, *operands: ast.expr) -> Any:
+        name = operation if isinstance(operation, str) else type(operation).__name__
+        return _OPERATIONS[name](*map(read, operands))
 
     def read(node: ast.expr) -> Any:
         match node:
-            case ast.Constant(value=int(value)):
-                return sympy.Integer(value)
+            case ast.Constant(value):
+                return value
             case ast.Subscript(ast.Call(ast.Attribute(tensor, "size")), ast.Constant(int(axis))):
-                return shapes[tuple(words(ast.unparse(tensor))[1:])][axis]
+                return read(tensor).shape[axis]
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-                return _SYNTAX[type(op)](read(left), read(right))
+                return apply(op, left, right)
             case ast.UnaryOp(unary, operand):
-                return _SYNTAX[type(unary)](read(operand))
+                return apply(unary, operand)
             case ast.BoolOp(connective, operands):
-                return _SYNTAX[type(connective)](*map(read, operands))
-            case ast.Call(ast.Name(function), operands):
-                return _SYNTAX[function](*map(read, operands))
-        raise KeyError(node)
+                return apply(connective, *operands)
+            case ast.Call(ast.Name(function) | ast.Attribute(attr=function), operands):
+                return apply(function, *operands)
+        return arguments[tuple(words(ast.unparse(node))[1:])]
 
     try:
         return read(ast.parse(code, mode="eval").body)

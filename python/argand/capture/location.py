@@ -1,5 +1,6 @@
 """Finds the line of the user's code that is responsible for an op or a guard."""
 
+import functools
 import inspect
 import linecache
 import os
@@ -17,7 +18,6 @@ _LIBRARIES = tuple(
 )
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _FRAME = re.compile(r'File "(.*)", line (\d+), in .*(?:\n +(?!File ")(\S.*))?')
-_KEY = "argand_location"
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,13 @@ class Location:
     @staticmethod
     def of_node(node: Node) -> "Location":
         """The user's innermost frame when the node was traced."""
-        if isinstance(attached := node.meta.get(_KEY), Location):
-            return attached
         for file, line, text in reversed(_FRAME.findall(node.meta.get("stack_trace") or "")):
             if is_user_file(file):
                 return Location(file, int(line), text.strip())
         return Location()
 
-    def attach(self, node: Node) -> None:
-        node.meta[_KEY] = self
 
-
+@functools.cache
 def is_user_file(file: str) -> bool:
     if file.startswith(_STANDARD_LIBRARY) and "-packages" not in file:
         return False

@@ -1,238 +1,130 @@
-"""Runs a model under `torch.export`, in a way that ties no size to the example.
+"""Runs a model on tensors that hold no data, and builds what it does with them."""
 
-Stock export works out each op's sizes itself. On the way it asks questions, such as whether a size
-is 1 or a slice is in bounds, and keeps the example's answers as guards. Those cannot just be
-dropped afterwards: they may have settled a later branch in the user's code, or given it a size,
-unrecorded.
-
-So here no op ever sees a symbol. Each runs on tensors with the example's sizes, which gives its
-dtype and eager's errors. A throwaway import then gives its sizes by Argand's own rule, and the
-model sees those: an integer where a size is static, and otherwise a symbol that stands for the
-builder's `Size`. What guards remain are the model's own questions, and all are kept.
-"""
-
-import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import sympy
 import torch
-from torch.fx import Node
-from torch.overrides import TorchFunctionMode
 
-from argand import torch_internals as internals
-from argand._native import Size, Value
-from argand.capture import effects
-from argand.capture.dims import Dimension
-from argand.capture.importer import Importer
+from argand._native import Builder, Module, Size, Value
+from argand.capture.arithmetic import Real, symbols_in
+from argand.capture.calls import CallTracer
+from argand.capture.dims import Argument, Dimension
 from argand.capture.location import Location
-from argand.capture.trace import Argument, Guard, Trace, user_inputs, user_outputs, weights
+from argand.capture.numbers import Complex, is_dynamic, node_of, type_of
+from argand.capture.ops import OpTracer, Weight
+from argand.capture.shadows import Shadows
+from argand.capture.steps import Observer, Steps
 from argand.errors import Error, UnsupportedError
-from argand.interface import Inputs, Outputs
+from argand.interface import Outputs, size_as_shape
 
-_EXPORT_LOCK = threading.RLock()  # Export patches global state.
+_LOCK = threading.RLock()  # Some of the state that tracing sets is global.
 
-# A call's tensors may be laid out in any way, so the example's answers to these mean nothing.
-_LAYOUT_QUERIES = {
-    torch.Tensor.stride,
-    torch.Tensor.storage_offset,
-    torch.Tensor.data_ptr,
-    torch.Tensor.dim_order,
-    torch.Tensor.is_contiguous,
-    torch.Tensor.is_conj,
-    torch.Tensor.is_neg,
-    torch.is_conj,
-    torch.is_neg,
-}
+Body = Callable[[OpTracer, list[Any]], Any]
+"""Calls the model on these values for its arguments."""
 
 
-def trace_model(
-    model: Callable[..., Any],
-    inputs: Inputs,
-    examples: Sequence[torch.Tensor],
+@dataclass(frozen=True)
+class Trace:
+    builder: Builder
+    module: Module  # Its arguments are the inputs, and then the weights.
+    weights: list[Weight]
+    outputs: Outputs
+    device: torch.device  # the inputs', or with none, the weights' or the results'
+
+
+def trace(
+    body: Body,
     arguments: Sequence[Argument],
     dimensions: Sequence[Dimension],
-) -> tuple[Trace, Outputs]:
-    tracer = _Tracer(arguments, dimensions)
-    root = _Root(model, inputs, tracer)
-    # New tensors, so that export can draw nothing from the examples' strides or identity.
-    blanks = tuple(
-        torch.empty_strided(x.shape, [0] * x.ndim, dtype=x.dtype, device=x.device) for x in examples
-    )
-    try:
-        with _EXPORT_LOCK:
-            program = internals.export(root, blanks)
-    except Error:
-        raise
-    except Exception as error:
-        raise Error(f"tracing the model failed with {type(error).__name__}: {error}") from error
-
-    trace = Trace(
-        graph=program.graph,
-        inputs=dict(zip(user_inputs(program), arguments, strict=True)),
-        weights=weights(program, prefix="model."),
-        symbols={dimension.symbol: dimension.name for dimension in dimensions},
-        guards=tracer.guards,
-        results=user_outputs(program),
-    )
-    return trace, tracer.outputs
-
-
-class _Root(torch.nn.Module):
-    """What export is given: a module with flat inputs and outputs, that owns the model."""
-
-    def __init__(self, model: Callable[..., Any], inputs: Inputs, tracer: "_Tracer") -> None:
-        super().__init__()
-        owner = getattr(model, "__self__", None)
-        self.model = owner if isinstance(owner, torch.nn.Module) else model
-        self._call = functools.partial(tracer.call, model, inputs)
-
-    def forward(self, *tensors: torch.Tensor) -> list[object]:
-        return self._call(self.model, tensors)
-
-
-class _Tracer(TorchFunctionMode):
-    def __init__(self, arguments: Sequence[Argument], dimensions: Sequence[Dimension]) -> None:
-        super().__init__()
-        self.importer = Importer()
-        self.importer.sizes.symbols = {d.symbol: Size.symbol(d.name) for d in dimensions}
-        self.guards = [guard for dimension in dimensions for guard in dimension.guards()]
-        self.outputs: Outputs
-        self._arguments = arguments
-        self._environment = internals.SizeEnvironment()
-        self._dynamic_sizes: list[tuple[Size, torch.SymInt]] = []
-        self._weight_names: dict[Node | int, str] = {}  # by placeholder, or by a constant's id
-        self._recorder: internals.OpRecorder
-
-    def call(
-        self,
-        model: Callable[..., Any],
-        inputs: Inputs,
-        owner: object,
-        tensors: Sequence[torch.Tensor],
-    ) -> list[object]:
-        """Calls the model on export's static tensors, made dynamic, and flattens its result."""
-        self._recorder = internals.OpRecorder(self._record)
-        for name, weight in effects.tensors_of(owner).items():
-            key = self._recorder.node_of(weight) if internals.is_fake(weight) else id(weight)
-            self._weight_names[key] = name
-        for tensor, argument in zip(tensors, self._arguments, strict=True):
-            self.importer.add_argument(self._recorder.node_of(tensor), argument)
-        for guard in self.guards:
-            self.importer.add_guard(guard)
-
-        computed: list[object] = []
-        with self._recorder, self._environment.reporting_to(self._add_guard):
-            tensors = [torch.ops.aten.alias.default(tensor) for tensor in tensors]
-            args, kwargs = inputs.unflatten(tensors)
-            try:
-                with effects.forbid_assignments(owner), self:
-                    result = model(*args, **kwargs)
-            finally:
-                self._catch_up()
-                self.importer.raise_refusals()  # If the model failed, these are the likely cause.
-        effects.check_containers(inputs, tensors, args, kwargs)
-        self.outputs = Outputs(result, computed)
-        _check_devices(tensors, computed)
-        return computed
-
-    def __torch_function__(
-        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
-    ) -> Any:
-        # Only the model's own calls matter, not those inside an op such as `torch.cond`.
-        if torch.compiler.is_dynamo_compiling() or self._recorder.is_busy:
-            return func(*args, **(kwargs or {}))
-        if func is torch.Tensor.contiguous:  # It would leave no node if the example is contiguous.
-            func = torch.ops.aten.contiguous.default
-        elif func == torch.Tensor.data.__get__:  # type: ignore[attr-defined]
-            func = torch.ops.aten.detach.default
-        elif func == torch.Tensor.data.__set__:  # type: ignore[attr-defined]
-            self.importer.refuse("assigning to Tensor.data", Location.of_caller())
-            return None
-        elif func in _LAYOUT_QUERIES:
-            what = f"Tensor.{func.__name__}, whose answer may differ at each call"
-            self.importer.refuse(what, Location.of_caller())
+    weight_names: Mapping[int, str],
+    observer: Observer | None = None,
+) -> Trace:
+    steps = Steps(observer)
+    with _LOCK:
+        tracer = OpTracer(steps, weight_names)
         try:
-            return func(*args, **(kwargs or {}))
+            with tracer.tracing():
+                inputs = _declare(tracer, arguments, dimensions)
+                with CallTracer(tracer), Shadows().active():
+                    result = body(tracer, inputs)
+                computed: list[Any] = []
+                outputs = Outputs(result, _computed_type, computed)
+                results = [_result(tracer, x) for x in computed]
+        except Exception as error:
+            steps.raise_refusals()  # If the model failed, these are the likely cause.
+            if isinstance(error, Error):
+                raise
+            raise Error(f"tracing the model failed with {type(error).__name__}: {error}") from error
         finally:
-            self._catch_up()  # while the user's line is on the stack
+            tracer.numbers.is_open = False
+    steps.raise_refusals()
 
-    def _record(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-        with self._environment.reporting_to(None):
-            node = self._recorder.add_node(op, args, kwargs)
-            Location.of_caller().attach(node)
-            self._catch_up()
-            self._add_weights(node)
-
-            example_args, example_kwargs = internals.tree_map(_at_example, (args, kwargs))
-            example = op(*example_args, **example_kwargs)
-            value = self.importer.build(node, example)
-            if internals.schema(op).is_mutable and example is example_args[0]:
-                result = args[0]
-            else:
-                result = internals.tree_map(self._with_sizes, example, value)
-            self._recorder.set_result(node, result)
-            return result
-
-    def _catch_up(self) -> None:
-        """Imports the nodes that export has recorded itself, such as `item` or a `cond`."""
-        for node in self._recorder.take_other_nodes():
-            if node.op == "call_function" and not internals.marks_region(node):
-                self._add_weights(node)
-                Location.of_caller().attach(node)
-                self.importer.visit(node)
-
-    def _add_weights(self, node: Node) -> None:
-        for operand in node.all_input_nodes:
-            tensor: Any = operand.meta.get("val")
-            is_weight = operand.op != "call_function" and isinstance(tensor, torch.Tensor)
-            if is_weight and operand not in self.importer.values:
-                key = operand if operand.op == "placeholder" else id(tensor)
-                name = self._weight_names.get(key, str(operand.target))
-                self.importer.add_argument(operand, Argument.static(name, tensor))
-
-    def _with_sizes(self, example: torch.Tensor, value: Value) -> torch.Tensor:
-        if any(map(internals.is_symbolic, example.shape)):  # sizes from data
-            return example
-        shape = [self._size(*axis) for axis in zip(value.shape, example.shape, strict=True)]
-        return torch.empty(shape, dtype=example.dtype, device=example.device)
-
-    def _size(self, size: Size, example: int) -> int | torch.SymInt:
-        if size.constant is not None:
-            return example
-        for known, symbol in self._dynamic_sizes:
-            if (size - known).constant == 0:
-                return symbol
-        symbol = self._environment.new_size(example)
-        self._dynamic_sizes.append((size, symbol))
-        self.importer.sizes.symbols[internals.expression(symbol)] = size
-        return symbol
-
-    def _add_guard(self, condition: Any) -> None:
-        conditions = [condition]
-        try:
-            self.importer.sizes.condition(condition)
-        except UnsupportedError:  # such as `math.sqrt(n)`: only the example's sizes are sure to do
-            examples = self._environment.examples
-            conditions = [sympy.Eq(s, examples[s]) for s in sorted(condition.free_symbols, key=str)]
-        for condition in conditions:
-            self.guards.append(Guard(condition, Location.of_caller()))
-            self.importer.add_guard(self.guards[-1])
+    inputs, computed = ([x for x in xs if isinstance(x, torch.Tensor)] for xs in (inputs, computed))
+    _check_devices(inputs, computed)
+    weights = [weight.tensor for weight in tracer.weights if not weight.is_literal]
+    device = next((x.device for x in (*inputs, *weights, *computed)), torch.device("cpu"))
+    return Trace(steps.builder, steps.builder.finish(results), tracer.weights, outputs, device)
 
 
-def _at_example(x: Any) -> Any:
+def _declare(
+    tracer: OpTracer, arguments: Sequence[Argument], dimensions: Sequence[Dimension]
+) -> list[Any]:
+    """What the model is given for each argument."""
+    builder, numbers, steps = tracer.builder, tracer.numbers, tracer.steps
+    for dimension in dimensions:
+        tracer.examples.learn(dimension.symbol, dimension.example)
+
+    def real(name: str, example: float) -> Any:
+        return numbers.number(Real(tracer.scalar_argument(name, "float64"), name), float(example))
+
+    def declare(argument: Argument) -> Any:
+        name, example = argument.name, argument.example
+        if isinstance(example, torch.Tensor):
+            view = tracer.argument(name, example.dtype, argument.shape)
+            return tracer.tensor(view, example.dtype, example.device)
+        if isinstance(example, complex):
+            return Complex(real(f"{name}.real", example.real), real(f"{name}.imag", example.imag))
+        if isinstance(example, float):
+            return real(name, example)
+        return tracer.scalar_argument(name, "int64")
+
+    inputs = [declare(argument) for argument in arguments]
+    for dimension in dimensions:
+        steps.origin = Location("dynamic_shapes", text=f"the range of {dimension.name}")
+        steps.locate()
+        if dimension.axis is None:
+            i = [argument.name for argument in arguments].index(dimension.argument)
+            size = builder.bind(inputs[i], dimension.name, True, f"argument '{dimension.argument}'")
+            tracer.examples.add_argument(size, dimension.example)
+            numbers.arithmetic.unbounded.update(symbols_in(size))
+            inputs[i] = numbers.size(size)
+        for condition in dimension.conditions():
+            builder.require(condition)
+    steps.origin = None
+    return inputs
+
+
+def _computed_type(x: object) -> type | None:
     if isinstance(x, torch.Tensor):
-        return torch.empty([_at_example(size) for size in x.shape], dtype=x.dtype, device=x.device)
-    value = internals.example_value(x)
-    if value is not None:
-        return value
-    return 1.0 if isinstance(x, torch.SymFloat) else x  # It comes from data, which is refused.
+        return torch.Tensor
+    return type_of(x) if is_dynamic(x) else None
 
 
-def _check_devices(inputs: Sequence[torch.Tensor], results: Sequence[object]) -> None:
+def _result(tracer: OpTracer, x: Any) -> Any:
+    if (node := node_of(x)) and node.pytype is not float:
+        size: Size = tracer.numbers.arithmetic.integer(node.term)
+        return tracer.builder.expand(tracer.builder.constant(0, "int64"), size_as_shape(size))
+    try:
+        value: Value = tracer.operand(x)
+    except UnsupportedError as error:
+        return tracer.steps.refuse(f"returning {error}")
+    return value
+
+
+def _check_devices(inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> None:
     """A program puts every result on one device, which is its inputs' if it has any."""
-    outputs = [result for result in results if isinstance(result, torch.Tensor)]
     devices = {tensor.device for tensor in inputs or outputs[:1]}
     for output in outputs:
         if output.device not in devices:

@@ -1,0 +1,66 @@
+"""What each size is in the example call. A size from data has no example, so it gets a stand-in."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from types import CodeType
+
+from argand._native import Size
+from argand.capture.arithmetic import symbols_in
+
+_ROOMY = 840  # Most indices are below it, and most factors divide it.
+
+
+@functools.lru_cache(maxsize=4096)
+def _compiled(expression: str) -> CodeType:
+    return compile(expression, "<size>", "eval")
+
+
+class Examples:
+    def __init__(self) -> None:
+        self._values: dict[str, int] = {}
+        self._from_data: set[str] = set()
+        self._arguments: set[str] = set()
+
+    def value(self, size: Size, stand_ins: Mapping[str, int] | None = None) -> int | None:
+        """None if the size depends on data, and no stand-ins are given."""
+        if size.constant is not None:
+            return size.constant
+        if stand_ins is None and self.unknowns(size):
+            return None
+        return int(eval(_compiled(str(size)), {}, {**(stand_ins or {}), **self._values}))
+
+    def unknowns(self, size: Size) -> list[str]:
+        return [name for name in symbols_in(size) if name not in self._values]
+
+    def learn(self, size: Size, example: int | None) -> None:
+        """Notes the example of a size that is a new symbol, or that it depends on data."""
+        for name in self.unknowns(size):
+            if example is None:
+                self._from_data.add(name)
+            elif name not in self._from_data:
+                self._values[name] = example
+
+    def add_argument(self, size: Size, example: int) -> None:
+        self.learn(size, example)
+        self._arguments.update(symbols_in(size))
+
+    def is_argument(self, size: Size) -> bool:
+        """Whether it follows from integers among the arguments alone."""
+        return self._arguments.issuperset(symbols_in(size))
+
+    def stand_ins(self, sizes: Sequence[Size], broadcasts: bool) -> Iterator[dict[str, int]]:
+        """Values to try for the symbols from data, until an op with these sizes accepts them.
+
+        They give only the op's dtype and rank, as its sizes come from its rule.
+        """
+        names = list(dict.fromkeys(name for size in sizes for name in self.unknowns(size)))
+        if not names:
+            yield {}
+            return
+        known = [(size, n) for size in sizes if (n := self.value(size)) is not None]
+        # Beside any other number, a dynamic size of 1 would look as if it were meant to broadcast.
+        ones = [1 for size, n in known if broadcasts and n == 1 and size.constant is None]
+        for value in dict.fromkeys([*ones, _ROOMY, 2, *(n for _, n in known), 1, 0]):
+            yield dict.fromkeys(names, value)
+        for _, value in known:  # as for pieces that must add up
+            yield dict.fromkeys(names, 0) | {names[0]: value}

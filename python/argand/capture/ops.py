@@ -1,0 +1,249 @@
+"""Turns each ATen op that a model calls into calls to the builder.
+
+No op of PyTorch's ever sees a symbol: it would ask questions, such as whether a size is 1, whose
+answers tie the program to the example. Each runs on fake tensors with the example's sizes, which
+gives its dtype and eager's errors. The sizes that the model then sees are the builder's.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from argand import torch_internals as internals
+from argand._native import Size, Value
+from argand.capture import aten
+from argand.capture.aliasing import Call, View, track
+from argand.capture.arithmetic import Real, symbols_in
+from argand.capture.examples import Examples
+from argand.capture.numbers import Complex, Node, Numbers, fixed, is_dynamic, node_of, type_of
+from argand.capture.steps import Steps
+from argand.capture.tokens import Tokens
+from argand.errors import Error, UnsupportedError
+
+_ops = torch.ops.aten
+_SIZE_QUERIES: dict[Any, Any] = {
+    _ops.sym_size.int: lambda x, axis: x.shape[axis],
+    _ops.sym_size.default: lambda x: list(x.shape),
+    _ops.sym_numel.default: lambda x: x.numel(),
+}
+_DTYPE_QUERIES = (_ops.promote_types, _ops.result_type, _ops.can_cast)
+_ITEMS = (_ops.item.default, _ops._local_scalar_dense.default)
+_LIFTS = (_ops.lift_fresh.default, _ops.lift_fresh_copy.default)
+
+
+class TracedTensor(internals.TensorWithoutData):
+    """What a model sees in place of a tensor."""
+
+    traced: View
+    tracer: "OpTracer"
+
+    def __repr__(self, *, tensor_contents: object = None) -> str:
+        return f"<traced tensor {list(self.shape)}, {self.dtype}>"
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A tensor that the model holds, which becomes an argument of the program."""
+
+    name: str
+    tensor: torch.Tensor
+    is_literal: bool  # made by `torch.tensor` in the model's code, so nobody else can move it
+
+
+class OpTracer(internals.OpMode):
+    def __init__(self, steps: Steps, weight_names: Mapping[int, str]) -> None:
+        """`weight_names` is keyed by each tensor's `id`."""
+        super().__init__()
+        self.steps = steps
+        self.builder = steps.builder
+        self.examples = Examples()
+        self.numbers = Numbers(steps, self.examples)
+        self.tokens = Tokens(steps)
+        self.weights: list[Weight] = []
+        self._weight_names = weight_names
+        self._weight_views: dict[int, View] = {}
+        self._names: set[str] = set()
+
+    def argument(self, name: str, dtype: torch.dtype, shape: Sequence[Size | int]) -> View:
+        while name in self._names:  # A parameter may be called the same as an input.
+            name = f"self.{name}"
+        self._names.add(name)
+        try:
+            return View.of_argument(
+                self.builder.argument(name, aten.dtype_name(dtype), shape), name
+            )
+        except UnsupportedError as error:
+            raise UnsupportedError(f"argument '{name}': {error}") from None
+
+    def scalar_argument(self, name: str, dtype: str) -> Value:
+        self._names.add(name)
+        return self.builder.scalar_argument(name, dtype)
+
+    def tensor(self, view: View, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+        shape = [self.numbers.size(size) for size in view.shape]
+        tensor = TracedTensor.with_shape(shape, dtype, device)
+        tensor.traced, tensor.tracer = view, self
+        return tensor
+
+    def view_of(self, tensor: torch.Tensor, is_literal: bool = False) -> View:
+        if isinstance(tensor, TracedTensor) and tensor.tracer is self:
+            return tensor.traced
+        if id(tensor) not in self._weight_views:
+            name = self._weight_names.get(id(tensor), f"constant_{len(self.weights)}")
+            if isinstance(tensor, TracedTensor) or internals.is_fake(tensor):
+                self.steps.fail(f"'{name}', a tensor whose origin was not traced")
+            self._weight_views[id(tensor)] = self.argument(name, tensor.dtype, tensor.shape)
+            self.weights.append(Weight(name, tensor, is_literal))
+        return self._weight_views[id(tensor)]
+
+    def operand(self, x: Any) -> Any:
+        """A tensor or a number, as rows take it."""
+        if isinstance(x, torch.Tensor):
+            return self.view_of(x).read()
+        arithmetic = self.numbers.arithmetic
+        if isinstance(x, Complex):
+            terms = [node.term if (node := node_of(part)) else part for part in (x.real, x.imag)]
+            parts = [arithmetic.real(term).value for term in terms]
+            return self.builder.elementwise("complex", parts, "complex128")
+        if not (node := node_of(x)):
+            return x
+        if node.pytype is bool:
+            return arithmetic.predicate(node.term)
+        return node.term.value if isinstance(node.term, Real) else node.term
+
+    def item(self, x: torch.Tensor) -> Any:
+        if x.dtype == torch.bool:
+            return self.item(x.long()) != 0
+        if x.is_complex():
+            return Complex(self.item(x.real), self.item(x.imag))
+        if internals.is_batched(x):
+            self.steps.fail("Tensor.item under vmap")
+        self.steps.locate()
+        op, value = _ITEMS[0], self.operand(x)
+        number = aten.find_row(op).apply(aten.Op(self.builder, None, []), op, [value], {})
+        self.steps.end()
+        if isinstance(number, Value):
+            return self.numbers.number(Real(number, "item"))
+        self.numbers.arithmetic.unbounded.update(symbols_in(number))
+        self.examples.learn(number, None)
+        return self.numbers.size(number)
+
+    def dispatch(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if op in _SIZE_QUERIES:
+            return _SIZE_QUERIES[op](*args)
+        if op.namespace == "profiler":
+            return op(*args, **kwargs)
+        if op in _ITEMS or op is _ops.is_nonzero.default:
+            with self:
+                number = self.item(args[0])
+            return number if op in _ITEMS else bool(number)
+
+        self.steps.locate()
+        if op in _LIFTS:
+            op = _ops.lift_fresh_copy.default  # `torch.tensor` is new at each call.
+            self.view_of(args[0], is_literal=True)
+        arguments = self.tokens.redeem((tuple(args), dict(kwargs)))
+        if op is not _ops._assert_scalar.default:
+            arguments = internals.tree_map(_plain_if_bool, arguments)
+        leaves, structure = internals.flatten_arguments(arguments)
+        examples, result, is_certain = self._run_example(op, leaves, structure)
+        if op.overloadpacket in _DTYPE_QUERIES:
+            return result
+
+        try:
+            views = self._build(op, leaves, structure, examples, result)
+        except Error as error:
+            # After a refusal some sizes are made up, so their errors mean nothing.
+            if isinstance(error, UnsupportedError):
+                self.steps.refuse(str(op) + (f": {error}" if error.args else ""))
+            elif not self.steps.has_refused:
+                raise
+            views = [self._stand_in(x) for x in internals.tree_flatten(result)[0]]
+        self.steps.end()
+
+        def present(example: Any, view: View | None) -> Any:
+            if view is None:
+                return None if example is None else self.steps.fail(str(op))
+            for leaf, operand in zip(leaves, examples, strict=True):
+                if example is operand and internals.schema(op).is_mutable:
+                    return leaf
+            for size, believed in zip(view.shape, example.shape, strict=True):
+                self.examples.learn(
+                    size, believed if is_certain and type(believed) is int else None
+                )
+            return self.tensor(view, example.dtype, example.device)
+
+        results, form = internals.tree_flatten(result)
+        return internals.tree_unflatten(map(present, results, views), form)
+
+    def _build(
+        self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any
+    ) -> Sequence[View | None]:
+        row = aten.find_row(op)
+        views = [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in leaves]
+        operands = [self.operand(x) for x in leaves]
+        call = Call(self.builder, op, row, operands, structure, examples, result)
+        return [None] if result is None and call.build() is None else track(call, views, self.steps)
+
+    def _run_example(self, op: Any, leaves: Sequence[Any], structure: Any) -> tuple[Any, Any, bool]:
+        """The operands and the result in the example, and whether data had no part in them."""
+        tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
+        nodes = [node for x in leaves if (node := node_of(x))]
+        sizes = [size for x in tensors for size in self.view_of(x).shape]
+        sizes += [node.term for node in nodes if isinstance(node.term, Size)]
+        is_assertion = not tensors and not internals.schema(op).returns
+
+        def attempt(stand_ins: Mapping[str, int]) -> tuple[list[Any], Any]:
+            operands = list(map(functools.partial(self._at_example, stand_ins), leaves))
+            args, kwargs = internals.tree_unflatten(operands, structure)
+            return operands, None if is_assertion else op(*args, **kwargs)
+
+        failure: Exception | None = None
+        with self.running_fakes():
+            for stand_ins in self.examples.stand_ins(sizes, len(tensors) > 1):
+                try:
+                    operands, result = attempt(stand_ins)
+                except Exception as error:
+                    failure = failure or error
+                    continue
+                if stand_ins and op in (_ops.unbind.int, _ops.split.Tensor):
+                    doubled = {name: 2 * value + 1 for name, value in stand_ins.items()}
+                    if len(attempt(doubled)[1]) != len(result):
+                        self.steps.fail(f"{op}: a number of pieces that depends on data")
+                is_certain = not stand_ins and all(node.example is not None for node in nodes)
+                return operands, result, is_certain
+        if str(op) not in aten.TABLE:
+            self.steps.fail(str(op))
+        assert failure
+        raise failure
+
+    def _at_example(self, stand_ins: Mapping[str, int], x: Any) -> Any:
+        if isinstance(x, torch.Tensor):
+            shape: Any = [self.examples.value(size, stand_ins) for size in self.view_of(x).shape]
+            return torch.empty(shape, dtype=x.dtype, device=x.device)
+        if isinstance(x, Complex):
+            return complex(*(self._at_example(stand_ins, part) for part in (x.real, x.imag)))
+        node: Node | None = node_of(x)
+        if node is None or node.example is not None:
+            return node.example if node else x
+        if isinstance(node.term, Size):
+            return self.examples.value(node.term, stand_ins)
+        return node.pytype(1)
+
+    def _stand_in(self, example: object) -> View | None:
+        """Takes the place of a refused result, so that the ops after it can be tried."""
+        if not isinstance(example, torch.Tensor):
+            return None
+        try:
+            zero = self.builder.constant(0, aten.dtype_name(example.dtype))
+        except UnsupportedError:
+            zero = self.builder.constant(0, "float32")
+        shape = [size if type(size) is int else 1 for size in example.shape]
+        return View.of_result(self.builder.expand(zero, shape), is_contiguous=True)
+
+
+def _plain_if_bool(x: Any) -> Any:
+    return fixed(x) if is_dynamic(x) and type_of(x) is bool else x

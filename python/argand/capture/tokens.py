@@ -1,0 +1,77 @@
+"""Carries dynamic numbers past PyTorch's argument parser, where that takes only plain ones.
+
+The parser is given a token, a plain number that no model would use, and the tracer swaps it back
+when the op arrives.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+
+from argand import torch_internals as internals
+from argand.capture.numbers import Complex, is_dynamic, type_of
+from argand.capture.steps import Steps
+
+_FIRST = 0x5A3C_9617
+_WINDOW = {0: "window_length"}
+
+# The parameters, by position, that the table takes as dynamic although their schema does not.
+_PLAIN_IN_SCHEMA: dict[Callable[..., Any], dict[int, str]] = {
+    torch.hann_window: _WINDOW,
+    torch.hamming_window: _WINDOW,
+    torch.blackman_window: _WINDOW,
+    torch.bartlett_window: _WINDOW,
+    torch.linspace: {2: "steps"},
+    torch.fft.fftfreq: {0: "n", 1: "d"},
+    torch.fft.rfftfreq: {0: "n", 1: "d"},
+    torch.Tensor.unfold: {2: "size", 3: "step"},
+    F.unfold: dict(enumerate(["kernel_size", "dilation", "padding", "stride"], 1)),
+    F.fold: dict(enumerate(["kernel_size", "dilation", "padding", "stride"], 2)),
+    F.pad: {3: "value"},
+}
+
+
+class Tokens:
+    def __init__(self, steps: Steps) -> None:
+        self._steps = steps
+        self._lent: dict[complex, Any] = {}
+        self._unseen: set[complex] = set()
+
+    def call(self, func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        plain = _PLAIN_IN_SCHEMA.get(func, {})
+        before = set(self._lent)
+
+        def lend(x: Any, is_plain: bool) -> Any:
+            if type(x) in (list, tuple, torch.Size) and is_plain:
+                return tuple(lend(item, is_plain) for item in x)
+            if not (
+                isinstance(x, Complex) or (is_plain and is_dynamic(x) and type_of(x) is not bool)
+            ):
+                return x
+            token = type_of(x)(_FIRST + len(self._lent))
+            self._lent[token] = x
+            self._unseen.add(token)
+            return token
+
+        args = [lend(x, i in plain) for i, x in enumerate(args)]
+        kwargs = {key: lend(x, key in plain.values()) for key, x in kwargs.items()}
+        tokens = self._lent.keys() - before
+        try:
+            result = func(*args, **kwargs)
+        finally:
+            for token in tokens:
+                del self._lent[token]
+        if tokens & self._unseen:
+            self._steps.fail(f"a dynamic number in {func.__name__}")
+        return result
+
+    def redeem(self, arguments: Any) -> Any:
+        def swap(x: Any) -> Any:
+            if type(x) not in (int, float, complex) or x not in self._lent:
+                return x
+            self._unseen.discard(x)
+            return self._lent[x]
+
+        return internals.tree_map(swap, arguments) if self._lent else arguments

@@ -1,0 +1,41 @@
+"""The regression cases: each compiled once, and right at every size."""
+
+import functools
+
+import pytest
+import torch
+
+from harness import check, compile
+from regressions import CASES
+
+# It writes to its input, which Argand refuses.
+NAMES = [
+    name
+    for name, case in CASES.items()
+    if case.group in ("complex", "shapes") and name != "input_is_updated_in_place"
+]
+each_case = pytest.mark.parametrize("name", NAMES)
+
+
+@functools.cache
+def compiled(name):
+    case = CASES[name]
+    return compile(case.fn, case.inputs(case.sizes[0]), case.dynamic_shapes())
+
+
+@pytest.mark.numeric
+@each_case
+def test_every_size(name):
+    case = CASES[name]
+    for n in case.sizes:
+        inputs = case.inputs(n)
+        check(compiled(name), case.fn, inputs)
+        torch.testing.assert_close(inputs, case.inputs(n), rtol=0, atol=0)
+
+
+@each_case
+def test_the_example_leaves_no_mark(name):
+    case = CASES[name]
+    other = compile(case.fn, case.inputs(case.sizes[1]), case.dynamic_shapes(), "cpu")
+    assert other.mlir("real") == compiled(name).mlir("real")
+    assert other.constraints == compiled(name).constraints

@@ -1,0 +1,106 @@
+"""Python's indexing, and writes to intermediates through views."""
+
+import pytest
+import torch
+
+from argand import UnsupportedError
+from harness import DYNAMIC, check_sizes, compile, randn
+
+
+def rows(n):
+    return (randn(n, 4),)
+
+
+@pytest.mark.numeric
+def test_indexing_adds_no_constraint():
+    def fn(z, n):
+        columns = torch.tensor([3, 0])
+        return (
+            (z[:n], z[..., -n:], z[1:n:2], z[:8], z[:], z[...], z[None, n:, ..., None, 1]),
+            (z[:, columns, None], z[:, [1, -1]], z[True], z[:, range(2)], z[None][0, :, columns]),
+        )
+
+    def build(n):
+        return randn(n, 4), 6 - n
+
+    program = check_sizes(fn, build, (1, 0, 2, 6, 9))
+    assert program.constraints == []
+    assert compile(fn, build(9), [{0: DYNAMIC}, DYNAMIC], "cpu").mlir("real") == program.mlir(
+        "real"
+    )
+
+
+@pytest.mark.numeric
+def test_assignments():
+    def fn(z, gain):
+        n, columns = z.shape[0], torch.tensor([3, 0])
+        cache, a, b, c = z.new_zeros(2 * n + 1, 4), z.clone(), z.clone(), z.clone()
+        cache[:n] = z
+        cache[n::2, 1] = gain
+        cache[-1] += 1
+        a[z.real > 0] = 0
+        a[..., 2] = n
+        b[:, columns] = z[:, 1:3] * 2
+        b[1:, [1]] += 1j
+        c[...] = z.sum(0)[None, None]
+        c[:, 0] = c[:, 1]
+        return cache, a, b, c
+
+    program = check_sizes(fn, lambda n: (randn(n, 4), complex(n, 1)), (1, 0, 2, 7))
+    assert program.constraints == []
+
+
+VIEWS = {
+    "parts": [
+        lambda y: y.real,
+        lambda y: y.conj().imag[1:],
+        lambda y: torch.view_as_real(y)[..., 1],
+        lambda y: torch.view_as_complex(torch.view_as_real(y)[::2]),
+        lambda y: y.mH[1],
+    ],
+    "axes": [
+        lambda y: y.view(y.shape[0], 2, 2).permute(1, 2, 0)[0],
+        lambda y: y.unflatten(1, (2, 2)).movedim(0, -1)[:, 1],
+        lambda y: y.reshape(-1)[::3],
+        lambda y: y[:, None].squeeze(1).contiguous().detach().to(y.dtype)[:, 2],
+    ],
+    "pieces": [
+        lambda y: y.chunk(2, 1)[1],
+        lambda y: y.split([1, 2, 1], -1)[2],
+        lambda y: y.unbind(1)[1],
+        lambda y: y.narrow(1, -3, 2),
+    ],
+}
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize("family", VIEWS)
+def test_every_other_view_sees_a_write(family):
+    def through(view, z):
+        y = z.new_empty(z.shape).copy_(z)
+        written, other, copy = view(y), y.t()[1:], y.to(y.dtype, copy=True)
+        written.mul_(2)
+        y[:, 1].add_(1)
+        return y, written, other, copy
+
+    check_sizes(lambda z: [through(view, z) for view in VIEWS[family]], rows, (5, 1, 0))
+
+
+@pytest.mark.parametrize(
+    "maybe_copy", [lambda y: y.reshape(-1), lambda y: y.contiguous(), lambda y: y.resolve_conj()]
+)
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_write_whose_reach_depends_on_strides_is_refused(maybe_copy, side):
+    def fn(z):
+        y = z * 2  # It has the strides of the call's `z`.
+        pair = y, maybe_copy(y)
+        pair[side].add_(1)
+        return pair[1 - side]
+
+    with pytest.raises(UnsupportedError, match=r"changed through another view at test_writes.py"):
+        compile(fn, rows(3), "auto")
+
+
+def test_a_write_through_overlapping_elements_is_refused():
+    with pytest.raises(UnsupportedError, match="a write through the result of unfold"):
+        compile(lambda z: z.clone().unfold(1, 2, 1).add_(1), rows(3))
