@@ -1,7 +1,11 @@
 add_argand_library(ArgandCodegen
   Cost.cpp
   EmitAccess.cpp
+  EmitIndex.cpp
+  EmitIndirect.cpp
+  EmitSort.cpp
   Emitter.cpp
+  HostValues.cpp
   Indexing.cpp
   LLVMBackend.cpp
   ScalarLowering.cpp

@@ -16,6 +16,12 @@ static SizeExpr getOpCost(Operation *op) {
   if (auto branch = dyn_cast<BranchOp>(op))
     return 1 + max(getCost(branch.getThenRegion().front()),
                    getCost(branch.getElseRegion().front()));
+  if (auto lookup = dyn_cast<LookupOp>(op))
+    return 4 + getCost(lookup.getBody().front());
+  if (auto prefix = dyn_cast<PrefixOp>(op))
+    return 4 * getCost(prefix.getCombiner().front());
+  if (isa<AccumulateOp, SortRowsOp>(op))
+    return 32;
   if (isa<arith::ConstantOp, YieldOp>(op))
     return 0;
   if (isa<arith::DivFOp, math::SqrtOp>(op))

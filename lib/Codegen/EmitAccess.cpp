@@ -8,14 +8,8 @@
 using namespace argand;
 using namespace mlir;
 
-/// What one lane of an access moves: `count` words of a type that memory
-/// operations take. A word is an element, or a pair of widened bf16 values,
-/// which a shift and a mask take apart with no shuffle.
-struct Emitter::Words {
-  Type type;
-  unsigned count;
-  bool isPair;
-};
+/// The most words from lane to lane at which loading them all beats a gather.
+static constexpr int64_t maxRunPitch = 4;
 
 Emitter::Words Emitter::getWords(const Access &access) {
   Type scalar = getTensorType(access.buffer).getScalarType();
@@ -66,46 +60,46 @@ Value Emitter::widenMask(Value mask, unsigned count) {
   return builder.createOrFold<vector::ShuffleOp>(mask, mask, picks);
 }
 
-/// Returns each of the access's words, over the lanes.
-Emitter::Values Emitter::readWords(const Access &access, const Words &words,
-                                   const Frame &frame) {
+/// Loads the stretch of memory that holds every lane's words, when each lane
+/// starts `step` lanes' worth of words after the one before.
+Emitter::Values Emitter::readRun(const Access &access, const Words &words,
+                                 int64_t step, const Frame &frame) {
   unsigned lanes = frame.variesByLane(access.offset) ? frame.lanes : 1;
-  Values result;
-  if (lanes > 1 && !access.isContiguousAlong(frame.laneLoop->name)) {
-    // Lanes that do not count read the first element, which always exists. That
-    // spares a branch for each where there is no gather instruction.
-    Value offsets = emitLaneSizes(access.offset, frame);
-    if (frame.mask)
-      offsets = arith::SelectOp::create(builder, frame.mask, offsets,
-                                        spread(getIndex(0), lanes));
-    for (unsigned word = 0; word < words.count; ++word) {
-      Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
-      result.push_back(LLVM::masked_gather::create(
-          builder, getVectorType(words.type, lanes), getAddress(access, at),
-          getConstant(builder.getBoolAttr(true), lanes), ValueRange(),
-          access.getElementBytes()));
-    }
-    return result;
-  }
+  int64_t pitch = std::abs(step) * words.count;
+  auto getStart = [&](int64_t lane) {
+    return (step < 0 ? lanes - 1 - lane : lane) * pitch;
+  };
+  auto length = static_cast<unsigned>((lanes - 1) * pitch + words.count);
+  Type type = getVectorType(words.type, length);
+  Value address = getAddress(
+      access,
+      emitSize(access.offset, step < 0 ? getLane(frame, lanes - 1) : frame));
+  unsigned alignment =
+      step == 1 ? getAlignment(access, frame) : access.getElementBytes();
 
-  Type type = getVectorType(words.type, lanes * words.count);
-  Value address = getAddress(access, emitSize(access.offset, frame)), all;
-  unsigned alignment = getAlignment(access, frame);
+  Value all;
   if (lanes > 1 && frame.mask) {
+    // What lies between the lanes' words picks from the second, empty, mask.
+    SmallVector<int64_t> picks(length, lanes);
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      std::fill_n(picks.begin() + getStart(lane), words.count, lane);
+    Value mask = builder.createOrFold<vector::ShuffleOp>(
+        frame.mask, getConstant(builder.getBoolAttr(false), lanes), picks);
     all = LLVM::MaskedLoadOp::create(
-        builder, type, address, widenMask(frame.mask, words.count),
-        getConstant(builder.getZeroAttr(type), lanes * words.count), alignment);
+        builder, type, address, mask,
+        getConstant(builder.getZeroAttr(type), length), alignment);
   } else {
     auto load = LLVM::LoadOp::create(builder, type, address, alignment);
-    load.setInvariant(true);
+    load.setInvariant(access.isLoad());
     all = load;
   }
-  if (words.count == 1)
+  if (words.count == 1 && step == 1)
     return {all};
+  Values result;
   for (unsigned word = 0; word < words.count; ++word) {
     SmallVector<int64_t> picks;
     for (unsigned lane = 0; lane < lanes; ++lane)
-      picks.push_back(lane * words.count + word);
+      picks.push_back(getStart(lane) + word);
     result.push_back(lanes == 1
                          ? Value(vector::ExtractOp::create(builder, all, picks))
                          : vector::ShuffleOp::create(builder, all, all, picks));
@@ -113,10 +107,63 @@ Emitter::Values Emitter::readWords(const Access &access, const Words &words,
   return result;
 }
 
+Emitter::Values Emitter::gatherWords(const Access &access, const Words &words,
+                                     const Frame &frame) {
+  // Lanes that do not count read the first element, which always exists. That
+  // spares a branch for each where there is no gather instruction.
+  Value offsets = emitLaneSizes(access.offset, frame);
+  if (frame.mask)
+    offsets = choose(frame.mask, offsets, getIndex(0));
+  Values result;
+  for (unsigned word = 0; word < words.count; ++word) {
+    Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
+    result.push_back(LLVM::masked_gather::create(
+        builder, getVectorType(words.type, frame.lanes), getAddress(access, at),
+        getConstant(builder.getBoolAttr(true), frame.lanes), ValueRange(),
+        access.getElementBytes()));
+  }
+  return result;
+}
+
+/// Returns each of the access's words, over the lanes.
+Emitter::Values Emitter::readWords(const Access &access, const Words &words,
+                                   const Frame &frame) {
+  if (kernel.getRole(access.buffer.getArgNumber()) == BufferRole::Scalar)
+    return {fromBits(addresses[access.buffer.getArgNumber()], words.type)};
+  if (!frame.variesByLane(access.offset))
+    return readRun(access, words, 1, frame);
+
+  int64_t width = access.width;
+  if (std::optional<SizeExpr> slope = frame.getLaneStep(access.offset)) {
+    // A masked load of less than 32 bits is a branch for each element.
+    int64_t step = slope->getConstant().value_or(0) / width;
+    bool isCheap = step != 0 && std::abs(step) * words.count <= maxRunPitch &&
+                   (!frame.mask || words.type.getIntOrFloatBitWidth() >= 32);
+    return *slope == step * width && (step == 1 || isCheap)
+               ? readRun(access, words, step, frame)
+               : gatherWords(access, words, frame);
+  }
+  if (frame.mask || frame.isIndirect(access.offset) ||
+      getGreatestStep(access.offset, frame.laneLoop->name) != width)
+    return gatherWords(access, words, frame);
+
+  // A reflected, clamped or wrapped index is contiguous but for a few vectors.
+  // No step is longer than an element, so the two ends tell.
+  Value span = apply<arith::SubIOp>(
+      emitSize(access.offset, getLane(frame, frame.lanes - 1)),
+      emitSize(access.offset, frame));
+  return emitIf(
+      compare(arith::CmpIPredicate::eq, span,
+              getIndex((frame.lanes - 1) * width)),
+      SmallVector<Type>(words.count, getVectorType(words.type, frame.lanes)),
+      [&] { return readRun(access, words, 1, frame); },
+      [&] { return gatherWords(access, words, frame); });
+}
+
 void Emitter::writeWords(const Access &access, const Words &words,
                          Values values, const Frame &frame) {
   unsigned lanes = frame.lanes;
-  if (lanes > 1 && !access.isContiguousAlong(frame.laneLoop->name)) {
+  if (lanes > 1 && frame.getLaneStep(access.offset) != SizeExpr(access.width)) {
     Value offsets = spread(emitLaneSizes(access.offset, frame), lanes);
     Value mask =
         frame.mask ? frame.mask : getConstant(builder.getBoolAttr(true), lanes);

@@ -1,8 +1,9 @@
-//===- Emitter.cpp - Index arithmetic, scalar ops, branches and folds -----===//
+//===- Emitter.cpp - Scalar ops, branches, folds and prefixes -------------===//
 
 #include "Emitter.h"
 
 #include "argand/Codegen/Cost.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -31,34 +32,37 @@ int32_t argand::getNaturalAlignment(KernelOp kernel, BlockArgument buffer) {
   return static_cast<int32_t>(Access{buffer}.getElementBytes() << isComplex);
 }
 
-VariantAttr argand::describeVariant(const Indexing &indexing, StringRef name,
-                                    ArrayRef<int32_t> alignment,
-                                    const Predicate &condition,
-                                    const SizeExpr &work, unsigned blockSize) {
-  KernelOp kernel = indexing.getKernel();
-  Builder b(kernel);
+VariantAttr Emitter::describeVariant(StringRef name,
+                                     ArrayRef<int32_t> alignment,
+                                     const Predicate &condition,
+                                     const SizeExpr &work, unsigned blockSize) {
   return VariantAttr::get(
-      b.getContext(), b.getStringAttr(name),
-      b.getStringAttr(getEntryName(kernel, name)),
-      b.getDenseI32ArrayAttr(indexing.getLayout().denseFrom),
-      b.getDenseI32ArrayAttr(alignment), indexing.getLayout().signs, condition,
-      work, getCost(kernel), blockSize);
+      builder.getContext(), builder.getStringAttr(name),
+      builder.getStringAttr(getEntryName(kernel, name)),
+      builder.getDenseI32ArrayAttr(indexing.getLayout().denseFrom),
+      builder.getDenseI32ArrayAttr(alignment), indexing.getLayout().signs,
+      condition, work, getCost(kernel),
+      Shape(llvm::map_range(divisors, std::mem_fn(&Divisor::size))), blockSize);
 }
 
 Emitter::Emitter(const Indexing &indexing, bool hasBF16)
     : indexing(indexing), kernel(indexing.getKernel()),
       builder(kernel.getLoc(), kernel.getContext()), hasBF16(hasBF16) {}
 
-Frame Emitter::bindParameters(ValueRange parameters) {
+Frame Emitter::bindParameters() {
   Frame frame;
-  for (auto [parameter, value] : llvm::zip_equal(
-           getParameters(kernel, indexing.getLayout()), parameters)) {
+  for (KernelParameter parameter :
+       getParameters(kernel, indexing.getLayout())) {
+    Value value =
+        addParameter(parameter.kind == KernelParameter::Kind::Address &&
+                     kernel.getRole(parameter.number) != BufferRole::Scalar);
     switch (parameter.kind) {
     case KernelParameter::Kind::Address:
       addresses.push_back(value);
       break;
     case KernelParameter::Kind::Size:
-      frame.symbols[kernel.getSymbols()[parameter.number].str()] = value;
+      frame.symbols[kernel.getSymbols()[parameter.number].str(
+          Syntax::Attribute)] = value;
       break;
     case KernelParameter::Kind::Stride:
       frame.symbols[Indexing::getStrideName(parameter.number, parameter.axis)] =
@@ -69,9 +73,19 @@ Frame Emitter::bindParameters(ValueRange parameters) {
     case KernelParameter::Kind::Signs:
       signs[parameter.number] = value;
       break;
+    default:
+      runLength = value;
     }
   }
   return frame;
+}
+
+Value Emitter::allocate(Type type, int64_t count) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(entry);
+  return LLVM::AllocaOp::create(
+      builder, LLVM::LLVMPointerType::get(builder.getContext()), type,
+      getIndex(count));
 }
 
 //===----------------------------------------------------------------------===//
@@ -85,6 +99,12 @@ Type Emitter::getVectorType(Type element, unsigned lanes) {
 Type Emitter::getRegisterType(Type scalar, unsigned lanes) {
   return getVectorType(isWidened(scalar) ? builder.getF32Type() : scalar,
                        lanes);
+}
+
+SmallVector<Type> Emitter::getRegisterTypes(Operation *op, unsigned lanes) {
+  return llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
+    return getRegisterType(type, lanes);
+  });
 }
 
 unsigned Emitter::getLanes(Value value) {
@@ -124,89 +144,16 @@ Value Emitter::getMask(Value count, unsigned lanes) {
       spread(arith::TruncIOp::create(builder, i32, count), lanes));
 }
 
-//===----------------------------------------------------------------------===//
-// Index arithmetic
-//===----------------------------------------------------------------------===//
-
-Value Emitter::emitAtom(const Atom &atom, const Frame &frame) {
-  if (atom.isSymbol())
-    return frame.symbols.lookup(atom.getName());
-  Value a = emitSize(atom.getLhs(), frame), b = emitSize(atom.getRhs(), frame);
-  if (!atom.isDivision())
-    return atom.getKind() == Atom::Kind::Min ? apply<arith::MinSIOp>(a, b)
-                                             : apply<arith::MaxSIOp>(a, b);
-  bool isMod = atom.getKind() == Atom::Kind::Mod;
-  if (indexing.getFacts().provesNonNegative(atom.getLhs()) &&
-      indexing.getFacts().provesNonNegative(atom.getRhs()))
-    return isMod ? apply<arith::RemUIOp>(a, b) : apply<arith::DivUIOp>(a, b);
-  Value quotient = apply<arith::FloorDivSIOp>(a, b);
-  return isMod ? apply<arith::SubIOp>(a, apply<arith::MulIOp>(quotient, b))
-               : quotient;
+Value Emitter::compare(arith::CmpIPredicate relation, Value a, Value b) {
+  unsigned lanes = std::max(getLanes(a), getLanes(b));
+  return builder.createOrFold<arith::CmpIOp>(relation, spread(a, lanes),
+                                             spread(b, lanes));
 }
 
-Value Emitter::emitSize(const SizeExpr &expr, const Frame &frame) {
-  Value sum = getIndex(0);
-  for (const Term &term : expr.getTerms()) {
-    Value value = getIndex(term.coefficient);
-    for (const Atom &atom : llvm::reverse(term.factors))
-      value = apply<arith::MulIOp>(emitAtom(atom, frame), value);
-    sum = apply<arith::AddIOp>(value, sum);
-  }
-  return sum;
-}
-
-/// The expression's value in each lane.
-Value Emitter::emitLaneSizes(const SizeExpr &expr, const Frame &frame) {
-  if (!frame.variesByLane(expr))
-    return emitSize(expr, frame);
-  Value numbers = getLaneNumbers(builder.getI64Type(), frame.lanes);
-  // The steps from lane to lane can then leave the loop.
-  if (std::optional<SizeExpr> slope = expr.getSlope(frame.laneLoop->name))
-    return apply<arith::AddIOp>(
-        emitSize(expr, frame),
-        apply<arith::MulIOp>(numbers, emitSize(*slope, frame)));
-  Frame each;
-  each.symbols = frame.symbols;
-  Value &index = each.symbols[frame.laneLoop->name];
-  index = apply<arith::AddIOp>(index, numbers);
-  return emitSize(expr, each);
-}
-
-Value Emitter::emitPredicate(const Predicate &predicate, const Frame &frame) {
-  using Kind = Predicate::Kind;
-  Kind kind = predicate.getKind();
-  if (predicate.isComparison()) {
-    Value value = emitLaneSizes(predicate.getExpr(), frame);
-    auto relation = arith::CmpIPredicate::sge;
-    if (kind != Kind::NonNegative)
-      relation = kind == Kind::Zero ? arith::CmpIPredicate::eq
-                                    : arith::CmpIPredicate::ne;
-    return arith::CmpIOp::create(builder, relation, value,
-                                 spread(getIndex(0), getLanes(value)));
-  }
-  Value result = getConstant(builder.getBoolAttr(kind == Kind::All), 1);
-  for (const Predicate &part : predicate.getParts()) {
-    Value holds = emitPredicate(part, frame);
-    result = kind == Kind::All ? apply<arith::AndIOp>(holds, result)
-                               : apply<arith::OrIOp>(holds, result);
-  }
-  return result;
-}
-
-void Emitter::bindPosition(Value position, ArrayRef<Loop> loops, Frame &frame) {
-  Type type = position.getType(), i64 = builder.getI64Type();
-  for (const Loop &loop : llvm::reverse(loops)) {
-    Value index = position;
-    if (&loop != loops.begin()) {
-      Value extent = emitSize(loop.extent, frame);
-      if (type != i64)
-        extent = builder.createOrFold<arith::TruncIOp>(type, extent);
-      index = apply<arith::RemUIOp>(position, extent);
-      position = apply<arith::DivUIOp>(position, extent);
-    }
-    frame.symbols[loop.name] =
-        type == i64 ? index : arith::ExtUIOp::create(builder, i64, index);
-  }
+Value Emitter::choose(Value condition, Value a, Value b) {
+  unsigned lanes = std::max({getLanes(condition), getLanes(a), getLanes(b)});
+  return builder.createOrFold<arith::SelectOp>(condition, spread(a, lanes),
+                                               spread(b, lanes));
 }
 
 //===----------------------------------------------------------------------===//
@@ -251,9 +198,7 @@ Emitter::Values Emitter::emitArithmetic(Operation *op, const Frame &frame) {
   Values operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return spread(frame.values.at(operand), lanes);
   });
-  auto types = llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
-    return getRegisterType(type, lanes);
-  });
+  SmallVector<Type> types = getRegisterTypes(op, lanes);
 
   Values results;
   if (isa<arith::ExtFOp, arith::TruncFOp>(op) &&
@@ -295,6 +240,14 @@ void Emitter::emitOps(Block &block, Frame &frame,
       results = emitBranch(branch, frame);
     else if (auto fold = dyn_cast<FoldOp>(op))
       results = emitFold(fold, frame);
+    else if (auto lookup = dyn_cast<LookupOp>(op))
+      results = emitLookup(lookup, frame);
+    else if (auto prefix = dyn_cast<PrefixOp>(op))
+      results = emitPrefix(prefix, frame);
+    else if (auto update = dyn_cast<AccumulateOp>(op))
+      emitAccumulate(update, frame);
+    else if (auto report = dyn_cast<ReportOp>(op))
+      emitReport(report, frame);
     else
       results = emitArithmetic(&op, frame);
     for (auto [old, value] : llvm::zip_equal(op.getResults(), results))
@@ -313,65 +266,130 @@ Emitter::Values Emitter::emitRegion(Region &region, Frame frame) {
 // Branches
 //===----------------------------------------------------------------------===//
 
-Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
-  Value condition =
-      emitPredicate(branch.getCondition().mapSizes([&](const SizeExpr &expr) {
-        return indexing.collapse(expr, branch);
-      }),
-                    frame);
-  auto types = llvm::map_to_vector(branch.getResultTypes(), [&](Type type) {
-    return getRegisterType(type, frame.lanes);
-  });
-  auto emitIf = [&](Value holds, function_ref<Values()> then,
-                    function_ref<Values()> otherwise) -> Values {
-    auto op = scf::IfOp::create(builder, types, holds, /*withElseRegion=*/true);
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(op.thenBlock());
-    scf::YieldOp::create(builder, then());
-    builder.setInsertionPointToEnd(op.elseBlock());
-    scf::YieldOp::create(builder, otherwise());
-    return op.getResults();
-  };
-  if (getLanes(condition) == 1)
-    return emitIf(
-        condition, [&] { return emitRegion(branch.getThenRegion(), frame); },
-        [&] { return emitRegion(branch.getElseRegion(), frame); });
+Emitter::Values Emitter::emitIf(Value condition, TypeRange types,
+                                function_ref<Values()> then,
+                                function_ref<Values()> otherwise) {
+  auto op = scf::IfOp::create(builder, types, condition, /*addThenBlock=*/true,
+                              /*addElseBlock=*/true);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(op.thenBlock());
+  scf::YieldOp::create(builder, then());
+  builder.setInsertionPointToEnd(op.elseBlock());
+  scf::YieldOp::create(
+      builder, otherwise ? otherwise()
+                         : llvm::map_to_vector(types, [&](Type type) -> Value {
+                             return arith::ConstantOp::create(
+                                 builder, builder.getZeroAttr(type));
+                           }));
+  return op.getResults();
+}
 
-  // The lanes may disagree. Each side runs, masked, if any lane takes it.
-  auto emitSide = [&](Region &region, Value mask) {
-    Frame masked = frame;
-    masked.mask = frame.mask ? apply<arith::AndIOp>(mask, frame.mask) : mask;
+Emitter::Values Emitter::emitWhere(Value condition, Frame frame,
+                                   TypeRange types,
+                                   function_ref<Values(Frame &)> body) {
+  if (getLanes(condition) > 1) {
+    frame.mask =
+        frame.mask ? apply<arith::AndIOp>(condition, frame.mask) : condition;
+    condition = vector::ReductionOp::create(builder, vector::CombiningKind::OR,
+                                            frame.mask);
+  }
+  return emitIf(condition, types, [&] { return body(frame); });
+}
+
+/// A branch of more ops than this is not worth a second copy.
+static constexpr size_t maxRepeatedOps = 128;
+
+Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
+  Predicate predicate = branch.getCondition().mapSizes(
+      [&](const SizeExpr &expr) { return indexing.collapse(expr, branch); });
+  SmallVector<Type> types = getRegisterTypes(branch, frame.lanes);
+  auto emitTogether = [&](Value condition) {
     return emitIf(
-        vector::ReductionOp::create(builder, vector::CombiningKind::OR,
-                                    masked.mask),
-        [&] { return emitRegion(region, masked); },
-        [&] {
-          return llvm::map_to_vector(types, [&](Type type) {
-            return getConstant(builder.getZeroAttr(type), frame.lanes);
-          });
-        });
+        condition, types,
+        [&] { return emitRegion(branch.getThenRegion(), frame); },
+        [&] { return emitRegion(branch.getElseRegion(), frame); });
   };
-  Values results = emitSide(branch.getThenRegion(), condition);
-  Values others =
-      emitSide(branch.getElseRegion(),
-               apply<arith::XOrIOp>(condition,
-                                    getConstant(builder.getBoolAttr(true), 1)));
-  for (auto [result, other] : llvm::zip_equal(results, others))
-    result = arith::SelectOp::create(builder, condition, result, other);
-  return results;
+  auto emitApart = [&] {
+    Value condition = emitPredicate(predicate, frame);
+    auto emitSide = [&](Region &region, Value taken) {
+      return emitWhere(taken, frame, types, [&](Frame &masked) {
+        return emitRegion(region, masked);
+      });
+    };
+    Values results = emitSide(branch.getThenRegion(), condition);
+    Values others =
+        emitSide(branch.getElseRegion(),
+                 apply<arith::XOrIOp>(
+                     condition, getConstant(builder.getBoolAttr(true), 1)));
+    for (auto [result, other] : llvm::zip_equal(results, others))
+      result = choose(condition, result, other);
+    return results;
+  };
+
+  bool varies = false;
+  predicate.walkSizes(
+      [&](const SizeExpr &expr) { varies |= frame.variesByLane(expr); });
+  if (!varies)
+    return emitTogether(emitPredicate(predicate, frame));
+  size_t ops = 0;
+  branch.walk([&](Operation *) { ++ops; });
+  if (frame.mask || ops > maxRepeatedOps ||
+      predicate.getKind() != Predicate::Kind::NonNegative ||
+      !frame.getLaneStep(predicate.getExpr()))
+    return emitApart();
+  // The condition changes once along the row, so nearly every vector's ends
+  // agree, and need no masks.
+  Value first = emitPredicate(predicate, getLane(frame, 0));
+  Value last = emitPredicate(predicate, getLane(frame, frame.lanes - 1));
+  return emitIf(
+      compare(arith::CmpIPredicate::eq, first, last), types,
+      [&] { return emitTogether(first); }, emitApart);
 }
 
 //===----------------------------------------------------------------------===//
-// Folds
+// Folds and prefixes
 //===----------------------------------------------------------------------===//
 
-Emitter::Values Emitter::combine(FoldOp fold, ValueRange a, ValueRange b,
+Emitter::Values Emitter::combine(Region &combiner, ValueRange a, ValueRange b,
                                  Frame frame) {
-  for (auto [argument, value] : llvm::zip_equal(
-           fold.getCombiner().getArguments(), llvm::concat<Value>(a, b)))
+  for (auto [argument, value] :
+       llvm::zip_equal(combiner.getArguments(), llvm::concat<Value>(a, b)))
     frame.values[argument] = value;
   frame.lanes = getLanes(a.front());
-  return emitRegion(fold.getCombiner(), std::move(frame));
+  return emitRegion(combiner, std::move(frame));
+}
+
+Emitter::Values Emitter::getIdentity(Operation *op, ArrayAttr numbers,
+                                     unsigned lanes) {
+  Values identity;
+  for (auto [type, number] : llvm::zip_equal(op->getResultTypes(), numbers))
+    identity.push_back(getConstant(getScalarAttr(type, number), lanes));
+  return identity;
+}
+
+Emitter::Values Emitter::emitPrefix(PrefixOp op, const Frame &frame) {
+  Values step = llvm::map_to_vector(op.getInputs(), [&](Value input) {
+    return spread(frame.values.at(input), frame.lanes);
+  });
+  step = scanStep(op, std::move(step), frame);
+  Values earlier = getIdentity(op, op.getIdentity(), frame.lanes), addresses;
+  for (auto [result, value] : llvm::zip_equal(op.getResults(), earlier)) {
+    Value &slots = carrySlots[result];
+    if (!slots)
+      slots = allocate(value.getType(), carries);
+    addresses.push_back(carries == 1
+                            ? slots
+                            : LLVM::GEPOp::create(builder, slots.getType(),
+                                                  value.getType(), slots,
+                                                  frame.carry));
+    value = choose(
+        frame.isFirstStep, value,
+        LLVM::LoadOp::create(builder, value.getType(), addresses.back()));
+  }
+  Values totals = combine(op.getCombiner(), earlier, step, frame);
+  for (auto [total, address] : llvm::zip_equal(totals, addresses))
+    LLVM::StoreOp::create(builder, spreadLast(total, frame), address);
+  return totals;
 }
 
 /// Adding to one running total loses accuracy in step with the number of terms.
@@ -392,11 +410,7 @@ static unsigned getCascadeDepth(FoldOp fold, const Loop &loop, int64_t step) {
 Emitter::Values Emitter::accumulate(FoldOp fold, const Loop &loop, Value begin,
                                     Value end, int64_t step, const Frame &frame,
                                     unsigned lanes, LoopBody body) {
-  Values identity;
-  for (auto [type, number] :
-       llvm::zip_equal(fold.getResultTypes(), fold.getIdentity()))
-    identity.push_back(getConstant(getScalarAttr(type, number), lanes));
-
+  Values identity = getIdentity(fold, fold.getIdentity(), lanes);
   OpBuilder::InsertionGuard guard(builder);
   SmallVector<scf::ForOp> nest;
   for (unsigned level = getCascadeDepth(fold, loop, step); level-- > 0;) {
@@ -411,7 +425,8 @@ Emitter::Values Emitter::accumulate(FoldOp fold, const Loop &loop, Value begin,
   for (scf::ForOp level : llvm::reverse(nest)) {
     builder.setInsertionPointToEnd(level.getBody());
     scf::YieldOp::create(
-        builder, combine(fold, level.getRegionIterArgs(), total, frame));
+        builder,
+        combine(fold.getCombiner(), level.getRegionIterArgs(), total, frame));
     total = level.getResults();
   }
   return total;

@@ -28,7 +28,8 @@ Layout Layout::getStrided(KernelOp kernel) {
 }
 
 SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
-                                                   const Layout &layout) {
+                                                   const Layout &layout,
+                                                   unsigned divisors) {
   using Kind = KernelParameter::Kind;
   SmallVector<KernelParameter> parameters;
   auto buffers = llvm::seq<unsigned>(kernel.getBuffers().size());
@@ -42,6 +43,10 @@ SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
     if (layout.signs && kernel.isStrided(buffer))
       parameters.push_back({Kind::Signs, buffer});
   }
+  if (isSort(kernel))
+    parameters.push_back({Kind::RunLength, 0});
+  for (unsigned divisor : llvm::seq(divisors))
+    parameters.append({{Kind::Reciprocal, divisor}, {Kind::Shift, divisor}});
   return parameters;
 }
 
@@ -98,6 +103,11 @@ void Indexing::groupAccesses(Block &block) {
   SmallVector<Access> groups;
   std::map<std::tuple<unsigned, unsigned, SizeExpr>, size_t> positions;
   for (Operation &op : block) {
+    if (auto update = dyn_cast<AccumulateOp>(op)) {
+      auto buffer = cast<BlockArgument>(update.getBuffer());
+      groups.push_back(
+          {buffer, getOffset(buffer, update.getIndex()), 1, {{&op, 0}}});
+    }
     if (!isa<LoadOp, StoreOp>(op))
       continue;
     auto buffer = cast<BlockArgument>(op.getOperands().back());
@@ -150,9 +160,11 @@ void Indexing::walkExprs(Operation *op,
   if (auto branch = dyn_cast<BranchOp>(op))
     branch.getCondition().walkSizes(
         [&](const SizeExpr &expr) { visit(collapse(expr, op)); });
-  if (auto fold = dyn_cast<FoldOp>(op))
-    for (const Loop &loop : fold.getLoops())
+  if (auto loops = op->getAttrOfType<LoopsAttr>("loops"))
+    for (const Loop &loop : loops.getValue())
       visit(collapse(loop.extent, op));
+  if (auto prefix = dyn_cast<PrefixOp>(op))
+    visit(prefix.getLoop());
   // The last index tells which part of a complex number is read.
   if (auto load = dyn_cast<LoadOp>(op)) {
     auto buffer = cast<BlockArgument>(load.getBuffer());
@@ -167,7 +179,7 @@ void Indexing::walkExprs(Operation *op,
 void Indexing::collapseLoops(Operation *owner, const Loops &original) {
   Loops result;
   for (const Loop &inner : original) {
-    bool joins = !result.empty();
+    bool joins = !result.empty() && !isSort(kernel);
     owner->getRegion(0).walk([&](Operation *op) {
       walkExprs(op, [&](const SizeExpr &expr) {
         if (!joins)
@@ -212,7 +224,24 @@ const Loop *Indexing::getLaneLoop(const Access &access, bool alongFolds) const {
   return owner && !getLoops(owner).empty() ? &getLoops(owner).back() : nullptr;
 }
 
+const Loop *Indexing::getScanLoop() const {
+  for (PrefixOp prefix : getKernel().getOps<PrefixOp>())
+    for (const Loop &loop : getLoops(kernel))
+      if (loop.getIndex() == prefix.getLoop())
+        return &loop;
+  return nullptr;
+}
+
+bool Indexing::isOrdered(const Loop &loop) const {
+  return &loop == getScanLoop() ||
+         llvm::any_of(getKernel().getOps<AccumulateOp>(), [&](Operation *op) {
+           return !getAccess(op).offset.mentions(loop.name);
+         });
+}
+
 bool Indexing::prefersFoldLoops() const {
+  if (getScanLoop() || accumulates())
+    return false;
   if (!hasFolds() || getLoops(kernel).empty())
     return hasFolds();
   auto countContiguous = [&](bool alongFolds) {
@@ -265,7 +294,7 @@ bool Indexing::varies(Operation *op, StringRef loop) const {
 
 const Loop *Indexing::findReuseLoop() const {
   ArrayRef<Loop> outer = getLoops(kernel);
-  if (hasFolds() || outer.size() < 2)
+  if (hasFolds() || getScanLoop() || accumulates() || outer.size() < 2)
     return nullptr;
   const Loop *best = nullptr;
   unsigned mostBytes = 1;

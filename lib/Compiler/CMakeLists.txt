@@ -6,4 +6,5 @@ add_argand_library(ArgandCompiler
   DTypes.cpp
   Linker.cpp
   PlanWriter.cpp
+  SizeWriter.cpp
   LINK ArgandPipelines ArgandRuntime ${ARGAND_LLD_LIBRARIES})

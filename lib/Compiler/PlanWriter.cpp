@@ -2,11 +2,11 @@
 
 #include "PlanWriter.h"
 
+#include "SizeWriter.h"
+#include "argand/Codegen/HostValues.h"
 #include "argand/Codegen/Indexing.h"
 #include "argand/Compiler/DTypes.h"
 #include "llvm/Support/Path.h"
-
-#include <set>
 
 using namespace argand;
 using namespace mlir;
@@ -33,20 +33,26 @@ public:
 
   FailureOr<runtime::Plan> run() {
     writeSignature();
+    for (RaiseOp op : function.getOps<RaiseOp>()) {
+      buffers[op.getStatus()] = plan.assertions.size();
+      plan.assertions.push_back({op.getMessage().str(), describe(op.getLoc())});
+    }
     for (Operation &op : function.front().without_terminator()) {
       if (auto constraint = dyn_cast<RequireOp>(op))
-        plan.constraints.push_back(
-            {getFormula(constraint.getCondition()), describe(op.getLoc())});
+        writeConstraint(constraint.getCondition(), describe(op.getLoc()));
       else if (auto launch = dyn_cast<LaunchOp>(op))
         writeLaunch(launch);
-      else if (auto cast = dyn_cast<CastOp>(op))
-        buffers[cast] = buffers.lookup(cast.getSource());
-      else
+      else if (auto cast = dyn_cast<CastOp>(op);
+               cast && buffers.contains(cast.getSource()))
+        alias(cast, cast.getSource());
+      else if (auto bind = dyn_cast<BindOp>(op))
+        writeBind(bind);
+      else if (!isa<RaiseOp>(op) && !feedsOnlyHost(&op))
         return op.emitOpError("cannot stand beside launches");
     }
     if (failed(writeResults()))
       return failure();
-    if (tooComplex)
+    if (!sizes.isValid())
       return function.emitError("a size overflows 64 bits or is too complex");
     releaseIntermediates();
     return std::move(plan);
@@ -54,97 +60,58 @@ public:
 
 private:
   //===--------------------------------------------------------------------===//
-  // Sizes
+  // Symbols and constraints
   //===--------------------------------------------------------------------===//
 
-  SizeId getNode(SizeOpcode op, int64_t lhs, int64_t rhs = 0) {
-    auto [node, isNew] = nodes.try_emplace({op, lhs, rhs}, plan.sizes.size());
-    if (isNew)
-      plan.sizes.push_back({op, lhs, rhs});
-    return node->second;
+  void writeConstraint(const Predicate &condition, std::string source) {
+    runtime::Formula rule = sizes.getFormula(condition);
+    uint32_t reads = sizes.getReads(rule.value);
+    plan.constraints.push_back({std::move(rule), std::move(source), reads});
   }
 
-  SizeId getConstant(int64_t value) {
-    return getNode(SizeOpcode::Constant, value);
-  }
-
-  SizeId getSize(const Atom &atom) {
-    static constexpr SizeOpcode opcodes[] = {
-        SizeOpcode::Constant, SizeOpcode::FloorDiv, SizeOpcode::Mod,
-        SizeOpcode::Min, SizeOpcode::Max};
-    if (atom.isSymbol())
-      return plan.symbols[symbols.at(atom.getName())].value;
-    SizeId lhs = getSize(atom.getLhs());
-    return getNode(opcodes[static_cast<size_t>(atom.getKind())], lhs,
-                   getSize(atom.getRhs()));
-  }
-
-  SizeId getSize(const SizeExpr &expr) {
-    tooComplex |= !expr.isValid();
-    std::optional<SizeId> sum;
-    for (const Term &term : expr.getTerms()) {
-      std::optional<SizeId> value;
-      if (term.coefficient != 1)
-        value = getConstant(term.coefficient);
-      for (const Atom &atom : term.factors)
-        value = value ? getNode(SizeOpcode::Mul, *value, getSize(atom))
-                      : getSize(atom);
-      SizeId node = value ? *value : getConstant(1);
-      sum = sum ? getNode(SizeOpcode::Add, *sum, node) : node;
-    }
-    return sum ? *sum : getConstant(0);
-  }
-
-  SizeId getSize(const Predicate &predicate) {
-    using Kind = Predicate::Kind;
-    Kind kind = predicate.getKind();
-    if (predicate.isComparison()) {
-      SizeOpcode op =
-          kind == Kind::Zero ? SizeOpcode::Equal : SizeOpcode::NotEqual;
-      SizeId value = getSize(predicate.getExpr());
-      return getNode(kind == Kind::NonNegative ? SizeOpcode::LessEqual : op,
-                     getConstant(0), value);
-    }
-    SizeId result = getConstant(kind == Kind::All);
-    for (const Predicate &part : predicate.getParts())
-      result = getNode(kind == Kind::All ? SizeOpcode::And : SizeOpcode::Or,
-                       result, getSize(part));
-    return result;
-  }
-
-  template <typename T>
-  runtime::Formula getFormula(const T &expr) {
-    std::set<uint32_t> used;
-    expr.walk([&](const Atom &atom) {
-      if (atom.isSymbol())
-        used.insert(symbols.at(atom.getName()));
-    });
-    return {getSize(expr), expr.str(), {used.begin(), used.end()}};
-  }
-
-  void bindSymbol(StringRef name) {
+  void bindToAxis(const Atom &symbol) {
     std::optional<Binding> binding =
-        findBinding(function.getArgumentTypes(), name);
-    if (!binding || symbols.contains(name))
+        findBinding(function.getArgumentTypes(), symbol.getName());
+    if (!binding || sizes.hasSymbol(symbol))
       return;
     SizeId value =
-        getNode(SizeOpcode::InputSize, binding->argument, binding->axis);
+        sizes.getNode(SizeOpcode::InputSize, binding->argument, binding->axis);
     if (binding->offset != 0)
-      value = getNode(SizeOpcode::Add, value, getConstant(-binding->offset));
+      value = sizes.getNode(SizeOpcode::Add, value,
+                            sizes.getConstant(-binding->offset));
     if (binding->scale != 1)
-      value = getNode(SizeOpcode::FloorDiv, value, getConstant(binding->scale));
+      value = sizes.getNode(SizeOpcode::FloorDiv, value,
+                            sizes.getConstant(binding->scale));
+    sizes.addSymbol(symbol, {{}, value, binding->argument, binding->axis});
+  }
 
-    auto number = static_cast<uint32_t>(plan.symbols.size());
-    symbols[name] = number;
-    plan.symbols.push_back(
-        {name.str(), value, binding->argument, binding->axis});
-    // Everything else takes this for granted.
-    if (binding->offset > 0 || binding->scale < 0)
-      plan.constraints.push_back(
-          {{getNode(SizeOpcode::LessEqual, getConstant(0), value),
-            (name + " >= 0").str(),
-            {number}},
-           ""});
+  /// Whether the op is a step on the way to a size that the host computes.
+  static bool feedsOnlyHost(Operation *op) {
+    return isa<MapOp, IndexOp>(op) && getShape(op->getResult(0)).empty() &&
+           llvm::all_of(op->getUsers(), llvm::IsaPred<MapOp, BindOp>) &&
+           isHostValue(op->getResult(0));
+  }
+
+  void writeBind(BindOp op) {
+    using Origin = runtime::Symbol::Origin;
+    runtime::Symbol symbol;
+    symbol.origin = Origin::Computed;
+    std::string place = describe(op.getLoc());
+    symbol.source = op.getMeaning().value_or("a size from data").str() +
+                    (place.empty() ? "" : " at " + place);
+    if (isScalarArgument(op.getValue())) {
+      symbol.origin = Origin::Argument;
+      symbol.input = buffers.at(op.getValue());
+    }
+    if (isHostValue(op.getValue())) {
+      symbol.value = sizes.getValue(op.getValue());
+    } else {
+      BufferId id = buffers.at(op.getValue());
+      symbol.value = sizes.getNode(SizeOpcode::Read, readCount++);
+      lastUse[id] = plan.steps.size();
+      plan.steps.emplace_back(runtime::ReadSize{id});
+    }
+    sizes.addSymbol(op.getSymbol().getTerms()[0].factors[0], std::move(symbol));
   }
 
   //===--------------------------------------------------------------------===//
@@ -155,9 +122,15 @@ private:
     runtime::Buffer buffer{
         "", toDType(getTensorType(tensor).getElementType()), {}};
     for (const SizeExpr &size : getShape(tensor))
-      buffer.shape.push_back(getFormula(size));
+      buffer.shape.push_back(sizes.getFormula(size));
+    buffer.isScalar = isScalarArgument(tensor);
     plan.buffers.push_back(std::move(buffer));
     return buffers[tensor] = plan.buffers.size() - 1;
+  }
+
+  void alias(Value tensor, Value other) {
+    BufferId id = buffers.at(other);
+    buffers[tensor] = id;
   }
 
   void markComplex(BufferId id) {
@@ -172,7 +145,7 @@ private:
     for (Type type : function.getArgumentTypes())
       walkSizes(type, [&](const Atom &atom) {
         if (atom.isSymbol())
-          bindSymbol(atom.getName());
+          bindToAxis(atom);
       });
     plan.inputCount = function.getNumArguments();
     for (BlockArgument argument : function.getArguments()) {
@@ -199,36 +172,60 @@ private:
     return success();
   }
 
+  /// `ids` has the assertion's number in the place of a `status` buffer.
   runtime::Variant getVariant(LaunchOp launch, KernelOp kernel,
                               VariantAttr attribute, ArrayRef<BufferId> ids) {
-    Substitution sizes = kernel.bindSymbols(launch.getSizes());
-    auto bind = [&](const SizeExpr &expr) { return expr.substitute(sizes); };
+    Substitution values = kernel.bindSymbols(launch.getSizes());
+    auto bind = [&](const SizeExpr &expr) { return expr.substitute(values); };
     runtime::Variant variant;
     variant.name = attribute.getName().str();
     variant.entry = attribute.getEntry().str();
-    variant.work = getSize(bind(attribute.getWork()));
+    variant.work = sizes.getSize(bind(attribute.getWork()));
     variant.blockSize = attribute.getBlockSize();
     Predicate condition = attribute.getCondition().mapSizes(bind);
     for (const Predicate &conjunct : condition.getConjuncts())
-      variant.conditions.push_back(getSize(conjunct));
+      variant.conditions.push_back(sizes.getSize(conjunct));
 
     Layout layout{llvm::to_vector(attribute.getDenseFrom().asArrayRef()),
                   attribute.getSigns()};
     for (auto [number, id] : llvm::enumerate(ids))
-      variant.layouts.push_back(
-          {id, static_cast<uint32_t>(layout.denseFrom[number]),
-           static_cast<uint32_t>(attribute.getAlignment()[number]),
-           layout.signs && kernel.isStrided(number)});
+      if (kernel.getRole(number) != BufferRole::Status &&
+          kernel.getRole(number) != BufferRole::Scalar)
+        variant.layouts.push_back(
+            {id, static_cast<uint32_t>(layout.denseFrom[number]),
+             static_cast<uint32_t>(attribute.getAlignment()[number]),
+             layout.signs && kernel.isStrided(number)});
 
-    using Kind = runtime::Parameter::Kind;
-    static constexpr Kind kinds[] = {Kind::Address, Kind::Size, Kind::Stride,
-                                     Kind::Signs};
-    for (auto [kind, number, axis] : getParameters(kernel, layout))
-      variant.parameters.push_back({kinds[static_cast<size_t>(kind)],
-                                    kind == KernelParameter::Kind::Size
-                                        ? getSize(launch.getSizes()[number])
-                                        : ids[number],
-                                    axis});
+    const Shape &divisors = attribute.getDivisors();
+    auto translate = [&](KernelParameter parameter) -> runtime::Parameter {
+      using From = KernelParameter::Kind;
+      using To = runtime::Parameter::Kind;
+      auto [kind, number, axis] = parameter;
+      switch (kind) {
+      case From::Address:
+        if (kernel.getRole(number) == BufferRole::Status)
+          return {To::Status, ids[number]};
+        return {kernel.getRole(number) == BufferRole::Scalar ? To::Value
+                                                             : To::Address,
+                ids[number]};
+      case From::Size:
+        return {To::Size, sizes.getSize(launch.getSizes()[number])};
+      case From::Stride:
+        return {To::Stride, ids[number], axis};
+      case From::Signs:
+        return {To::Signs, ids[number]};
+      case From::RunLength:
+        return {To::RunLength};
+      case From::Reciprocal:
+      case From::Shift:
+        break;
+      }
+      return {kind == From::Shift ? To::Shift : To::Reciprocal,
+              sizes.getSize(bind(divisors[number]))};
+    };
+    for (KernelParameter parameter :
+         getParameters(kernel, layout, divisors.size()))
+      variant.parameters.push_back(translate(parameter));
     return variant;
   }
 
@@ -238,19 +235,31 @@ private:
     SmallVector<BufferId> ids;
     for (Value input : launch.getInputs())
       ids.push_back(buffers.lookup(input));
+    size_t number = kernel.getBuffers().size() - launch.getNumResults();
     for (Value result : launch.getResults()) {
-      ids.push_back(addBuffer(result));
-      plan.steps.emplace_back(runtime::Allocate{ids.back()});
+      BufferRole role = kernel.getRole(number++);
+      if (role == BufferRole::Update) {
+        alias(result, launch.getInputs()[number - 1]);
+        continue;
+      }
+      if (role == BufferRole::Out)
+        plan.steps.emplace_back(runtime::Allocate{addBuffer(result)});
+      ids.push_back(buffers.at(result));
     }
 
+    Substitution values = kernel.bindSymbols(launch.getSizes());
     runtime::Launch step{kernel.getSymName().str(), {}, 0};
     for (auto variant : kernel.getVariantsAttr().getAsRange<VariantAttr>()) {
       step.variants.push_back(getVariant(launch, kernel, variant, ids));
-      step.cost = getSize(
-          variant.getCost().substitute(kernel.bindSymbols(launch.getSizes())));
+      step.cost = sizes.getSize(variant.getCost().substitute(values));
     }
-    for (BufferId id : ids)
-      lastUse[id] = plan.steps.size();
+    if (isSort(kernel))
+      step.rounds = {
+          sizes.getSize(kernel.getLoops().back().extent.substitute(values)),
+          {{ids[0], ids[2]}, {ids[1], ids[3]}}};
+    for (auto [buffer, id] : llvm::enumerate(ids))
+      if (kernel.getRole(buffer) != BufferRole::Status)
+        lastUse[id] = plan.steps.size();
     plan.steps.emplace_back(std::move(step));
   }
 
@@ -269,11 +278,10 @@ private:
   func::FuncOp function;
   runtime::Plan plan;
   SymbolTableCollection tables;
-  std::map<std::tuple<SizeOpcode, int64_t, int64_t>, SizeId> nodes;
-  llvm::StringMap<uint32_t> symbols;
+  SizeWriter sizes{plan};
   DenseMap<Value, BufferId> buffers;
   std::map<BufferId, size_t> lastUse;
-  bool tooComplex = false;
+  int64_t readCount = 0;
 };
 } // namespace
 

@@ -1,1 +1,1 @@
-add_argand_library(ArgandMath Formulas.cpp Real.cpp)
+add_argand_library(ArgandMath Formulas.cpp Integers.cpp Order.cpp Real.cpp)

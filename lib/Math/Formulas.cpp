@@ -89,8 +89,8 @@ Number formulas::div(const Number &a, const Number &b) {
   // zero, as in C's Annex G.
   double infinity = std::numeric_limits<double>::infinity();
   Real zero = a.re.constant(0), one = a.re.constant(1);
-  Real infiniteRe = equals(abs(b.re), infinity);
-  Real infiniteIm = equals(abs(*b.im), infinity);
+  Real infiniteRe = equals(argand::abs(b.re), infinity);
+  Real infiniteIm = equals(argand::abs(*b.im), infinity);
   Real isInfinite = infiniteRe | infiniteIm;
   auto getDirection = [&](const Real &part, const Real &infinitePart) {
     return select(isInfinite, copysign(select(infinitePart, one, zero), part),
@@ -155,6 +155,21 @@ Number formulas::sin(const Number &a) { return a.re.build<math::SinOp>(a.re); }
 Number formulas::cos(const Number &a) { return a.re.build<math::CosOp>(a.re); }
 Number formulas::exp(const Number &a) { return a.re.build<math::ExpOp>(a.re); }
 Number formulas::log(const Number &a) { return a.re.build<math::LogOp>(a.re); }
+Number formulas::log2(const Number &a) {
+  return a.re.build<math::Log2Op>(a.re);
+}
 Number formulas::sqrt(const Number &a) {
   return a.re.build<math::SqrtOp>(a.re);
+}
+Number formulas::floor(const Number &a) {
+  return a.re.build<math::FloorOp>(a.re);
+}
+Number formulas::ceil(const Number &a) {
+  return a.re.build<math::CeilOp>(a.re);
+}
+Number formulas::trunc(const Number &a) {
+  return a.re.build<math::TruncOp>(a.re);
+}
+Number formulas::round(const Number &a) {
+  return a.re.build<math::RoundEvenOp>(a.re);
 }

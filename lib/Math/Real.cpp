@@ -8,6 +8,11 @@
 using namespace argand;
 using namespace mlir;
 
+Type argand::getWorkingType(Type type) {
+  return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
+                                       : type;
+}
+
 TypedAttr argand::getScalarAttr(Type type, Attribute number) {
   auto integer = dyn_cast<IntegerAttr>(number);
   int64_t whole = 0;
@@ -48,8 +53,8 @@ Real Real::convert(Type from, Type to) const {
 
   // PyTorch reaches and leaves the 16-bit floats through f32.
   Type f32 = builder->getF32Type(), i64 = builder->getI64Type();
-  auto isHalf = [](Type type) { return type.isF16() || type.isBF16(); };
-  if ((isHalf(from) || isHalf(to)) && from != f32 && to != f32)
+  if ((getWorkingType(from) != from || getWorkingType(to) != to) &&
+      from != f32 && to != f32)
     return convert(from, f32).convert(f32, to);
 
   bool isUnsigned = from.isUnsignedInteger() || from.isInteger(1);
@@ -105,12 +110,34 @@ Real argand::operator-(const Real &a) {
 Real argand::operator/(const Real &a, const Real &b) {
   return a.build<arith::DivFOp>(a, b);
 }
-Real argand::abs(const Real &a) { return a.build<math::AbsFOp>(a); }
+Real argand::abs(const Real &a) {
+  return a.isFloat() ? a.build<math::AbsFOp>(a) : max(a, -a);
+}
 Real argand::copysign(const Real &magnitude, const Real &sign) {
   return sign.build<math::CopySignOp>(magnitude, sign);
 }
+
+static Real compare(const Real &a, const Real &b, arith::CmpFPredicate ofFloats,
+                    arith::CmpIPredicate ofIntegers) {
+  return a.isFloat() ? a.build<arith::CmpFOp>(ofFloats, a, b)
+                     : a.build<arith::CmpIOp>(ofIntegers, a, b);
+}
+
+Real argand::equals(const Real &a, const Real &b) {
+  return compare(a, b, arith::CmpFPredicate::OEQ, arith::CmpIPredicate::eq);
+}
 Real argand::equals(const Real &a, double b) {
-  return a.build<arith::CmpFOp>(arith::CmpFPredicate::OEQ, a, a.constant(b));
+  return equals(a, a.constant(b));
+}
+Real argand::operator<(const Real &a, const Real &b) {
+  return compare(a, b, arith::CmpFPredicate::OLT, arith::CmpIPredicate::slt);
+}
+Real argand::operator<=(const Real &a, const Real &b) {
+  return compare(a, b, arith::CmpFPredicate::OLE, arith::CmpIPredicate::sle);
+}
+Real argand::operator~(const Real &a) { return a ^ a.integer(-1); }
+Real argand::operator^(const Real &a, const Real &b) {
+  return a.build<arith::XOrIOp>(a, b);
 }
 Real argand::operator&(const Real &a, const Real &b) {
   return a.build<arith::AndIOp>(a, b);
@@ -125,10 +152,10 @@ Real argand::operator>>(const Real &a, int64_t count) {
   return a.build<arith::ShRSIOp>(a, a.integer(count));
 }
 Real argand::min(const Real &a, const Real &b) {
-  return a.build<arith::MinSIOp>(a, b);
+  return buildEither<arith::MinimumFOp, arith::MinSIOp>(a, b);
 }
 Real argand::max(const Real &a, const Real &b) {
-  return a.build<arith::MaxSIOp>(a, b);
+  return buildEither<arith::MaximumFOp, arith::MaxSIOp>(a, b);
 }
 Real argand::select(const Real &condition, const Real &a, const Real &b) {
   return a.build<arith::SelectOp>(condition, a, b);

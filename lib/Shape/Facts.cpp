@@ -62,7 +62,8 @@ bool Facts::solveForSymbol(const SizeExpr &zero) {
     solved.emplace(name, value);
     for (const Predicate &earlier : std::exchange(assumptions, {}))
       assume(earlier);
-    assume(Predicate::lessEqual(0, value));
+    if (!term.factors[0].isSigned())
+      assume(Predicate::lessEqual(0, value));
     return true;
   }
   return false;
@@ -74,13 +75,19 @@ void Facts::record(const Predicate &predicate) {
   if (predicate.getKind() != Predicate::Kind::NonNegative)
     return;
 
+  auto getRange = [&](const Atom &symbol) -> Range & {
+    Range initial;
+    if (!symbol.isSigned())
+      initial.lower = 0;
+    return ranges.try_emplace(symbol.getName().str(), initial).first->second;
+  };
   int64_t tail = predicate.getExpr().getConstantTerm();
   SizeExpr head = predicate.getExpr() - tail;
   if (std::optional<Atom> atom = head.getAtom(); atom && atom->isSymbol()) {
-    Range &range = ranges[atom->getName().str()];
-    range.lower = std::max(range.lower, -tail);
+    Range &range = getRange(*atom);
+    range.lower = std::max(range.lower.value_or(-tail), -tail);
   } else if (atom = (-head).getAtom(); atom && atom->isSymbol()) {
-    Range &range = ranges[atom->getName().str()];
+    Range &range = getRange(*atom);
     if (!range.upper || range.upper->getConstant() > tail)
       range.upper = tail;
   }

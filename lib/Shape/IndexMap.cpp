@@ -45,3 +45,33 @@ Shape argand::delinearize(const SizeExpr &position, ArrayRef<SizeExpr> shape) {
   }
   return index;
 }
+
+std::optional<int64_t> argand::getGreatestStep(const SizeExpr &index,
+                                               llvm::StringRef loop) {
+  SizeExpr total;
+  for (const Term &term : index.getTerms()) {
+    if (!SizeExpr(term).mentions(loop))
+      continue;
+    if (term.factors.size() != 1)
+      return std::nullopt;
+    const Atom &atom = term.factors.front();
+    const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
+    if (atom.isSymbol()) {
+      total = total + term.coefficient;
+    } else if (atom.isDivision()) {
+      // A remainder keeps pace with a rising dividend, except where it wraps.
+      std::optional<SizeExpr> slope = a.getSlope(loop);
+      if (atom.getKind() != Atom::Kind::Mod || term.coefficient < 0 ||
+          b.mentions(loop) || !slope || slope->getConstant().value_or(-1) < 0)
+        return std::nullopt;
+      total = total + *slope * term.coefficient;
+    } else {
+      std::optional<int64_t> x = getGreatestStep(a * term.coefficient, loop);
+      std::optional<int64_t> y = getGreatestStep(b * term.coefficient, loop);
+      if (!x || !y)
+        return std::nullopt;
+      total = total + std::max(*x, *y);
+    }
+  }
+  return total.getConstant();
+}

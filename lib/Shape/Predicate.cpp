@@ -53,7 +53,7 @@ Predicate Predicate::test(Kind kind, const SizeExpr &expr) {
       return test(kind,
                   mod(atom->getLhs().divide(factor).first, atom->getRhs()));
   }
-  if (kind == Kind::NonZero && atom && atom->isSymbol())
+  if (kind == Kind::NonZero && atom && atom->isSymbol() && !atom->isSigned())
     return {Kind::NonNegative, reduced - 1};
   return {kind, reduced};
 }

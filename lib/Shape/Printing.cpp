@@ -16,6 +16,8 @@ static std::string printOperand(const SizeExpr &expr, Syntax syntax) {
 }
 
 static std::string printAtom(const Atom &atom, Syntax syntax) {
+  if (atom.isSigned() && syntax == Syntax::Python)
+    return atom.getName().split('(').second.drop_back().str();
   if (atom.isSymbol())
     return atom.getName().str();
   if (!atom.isDivision())
@@ -103,7 +105,7 @@ std::string Predicate::str(Syntax syntax) const {
 
 bool argand::isSymbolName(StringRef name) {
   static constexpr StringRef reserved[] = {"min", "max", "mod", "floordiv",
-                                           "and", "or",  "not"};
+                                           "and", "or",  "not", "signed"};
   return !name.empty() && !llvm::isDigit(name.front()) &&
          llvm::all_of(name,
                       [](char c) { return llvm::isAlnum(c) || c == '_'; }) &&

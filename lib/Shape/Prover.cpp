@@ -43,8 +43,11 @@ private:
   bool holdsFromLowerBounds(const SizeExpr &expr) const {
     Substitution shift;
     expr.walk([&](const Atom &atom) {
-      if (const Facts::Range *range = getRange(atom); range && range->lower > 0)
-        shift.emplace(atom.getName(), atom + range->lower);
+      const Facts::Range *range = getRange(atom);
+      if (range && range->lower && (*range->lower > 0 || atom.isSigned()))
+        shift.emplace(atom.getName(),
+                      SizeExpr::symbol(atom.getName().str() + "'") +
+                          *range->lower);
     });
     return !shift.empty() && expr.substitute(shift).isPlainlyNonNegative();
   }
@@ -95,9 +98,10 @@ private:
     }
     if (atom.isSymbol()) {
       const Facts::Range &range = *getRange(atom);
-      if (monotone)
-        return holdsAt(rising ? range.lower : *range.upper);
-      return holdsAt(range.lower) && holdsAt(*range.upper);
+      if (monotone && !rising)
+        return holdsAt(*range.upper);
+      return range.lower && holdsAt(*range.lower) &&
+             (monotone || holdsAt(*range.upper));
     }
     if (!monotone || !isNonNegative(b))
       return false;

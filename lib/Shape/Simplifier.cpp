@@ -74,9 +74,10 @@ SizeExpr Facts::rewrite(const SizeExpr &expr) const {
   return cancelDivisions(expr).mapAtoms([&](const Atom &atom) -> SizeExpr {
     if (atom.isSymbol()) {
       auto range = ranges.find(std::string_view(atom.getName()));
-      if (range != ranges.end() && range->second.upper == range->second.lower)
-        return range->second.lower;
-      return atom;
+      if (range == ranges.end())
+        return atom;
+      const auto &[lower, upper] = range->second;
+      return lower && upper == SizeExpr(*lower) ? *upper : SizeExpr(atom);
     }
     SizeExpr a = rewrite(atom.getLhs()), b = rewrite(atom.getRhs());
     if (a != atom.getLhs() || b != atom.getRhs())

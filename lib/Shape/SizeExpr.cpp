@@ -31,6 +31,7 @@ Atom::Atom(Kind kind, const SizeExpr &lhs, const SizeExpr &rhs)
     : storage(std::make_shared<Storage>(Storage{kind, "", lhs, rhs})) {}
 
 Atom::Kind Atom::getKind() const { return storage->kind; }
+bool Atom::isSigned() const { return storage->name.ends_with(')'); }
 StringRef Atom::getName() const { return storage->name; }
 const SizeExpr &Atom::getLhs() const { return storage->lhs; }
 const SizeExpr &Atom::getRhs() const { return storage->rhs; }
@@ -91,6 +92,10 @@ SizeExpr SizeExpr::invalid() {
   SizeExpr result;
   result.storage = std::make_shared<Storage>(Storage{{}, 0, 0, false});
   return result;
+}
+
+SizeExpr SizeExpr::signedSymbol(StringRef name) {
+  return symbol("signed(" + name.str() + ")");
 }
 
 SizeExpr SizeExpr::fromTerms(SmallVector<Term, 2> terms) {
@@ -213,6 +218,8 @@ Term SizeExpr::getContent() const {
 
 bool SizeExpr::isPlainlyNonNegative() const {
   auto isNonNegative = [](const Atom &atom) {
+    if (atom.isSymbol())
+      return !atom.isSigned();
     bool rhs = atom.getRhs().isPlainlyNonNegative();
     if (atom.getKind() == Atom::Kind::Mod)
       return rhs;

@@ -20,6 +20,9 @@
 //
 // Invariance. The load of `t` is the same for every `b`.
 //
+// Order. All these loops may run in any order, or at once. A loop that a prefix
+// follows may not, nor one along which accumulations can meet.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef ARGAND_CODEGEN_INDEXING_H
@@ -47,18 +50,32 @@ struct Layout {
 
 /// A run-time value that a variant takes.
 struct KernelParameter {
-  enum class Kind : uint8_t { Address, Size, Stride, Signs };
+  enum class Kind : uint8_t {
+    Address,
+    Size,
+    Stride,
+    Signs,
+    RunLength,
+    Reciprocal,
+    Shift
+  };
   Kind kind;
-  /// Of a buffer, or for `Size` of a symbol.
+  /// Of a buffer, a symbol or a divisor.
   unsigned number;
   unsigned axis = 0;
 };
 
-/// The addresses, then the sizes, then each strided buffer's strides and signs.
-llvm::SmallVector<KernelParameter> getParameters(KernelOp kernel,
-                                                 const Layout &layout);
+/// The addresses, the sizes, each strided buffer's strides and signs, the
+/// length of the runs that a sort merges, and each divisor's reciprocal and
+/// shift.
+llvm::SmallVector<KernelParameter>
+getParameters(KernelOp kernel, const Layout &layout, unsigned divisors = 0);
 
-/// Loads, or stores, of elements that lie side by side.
+inline bool isSort(KernelOp kernel) {
+  return !kernel.getOps<SortRowsOp>().empty();
+}
+
+/// Loads, or stores, of elements that lie side by side; or one accumulation.
 struct Access {
   struct Member {
     mlir::Operation *op;
@@ -75,6 +92,7 @@ struct Access {
 
   bool isLoad() const { return llvm::isa<LoadOp>(members.front().op); }
   unsigned getElementBytes() const;
+  /// This takes the values of lookups to stay the same.
   bool isContiguousAlong(llvm::StringRef loop) const {
     return offset.getSlope(loop) == SizeExpr(width);
   }
@@ -102,6 +120,15 @@ public:
   const Access &getAccess(mlir::Operation *op) const {
     return *accessOf.at(op);
   }
+
+  /// The kernel's loop that its prefixes follow, or null.
+  const Loop *getScanLoop() const;
+  bool accumulates() const {
+    return !getKernel().getOps<AccumulateOp>().empty();
+  }
+  /// Whether the iterations of a loop of the kernel depend on each other, or
+  /// can touch the same element.
+  bool isOrdered(const Loop &loop) const;
 
   bool hasFolds() const { return loops.size() > 1; }
   /// Whether memory is walked faster along the folds' innermost loops than

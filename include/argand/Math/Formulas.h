@@ -46,7 +46,34 @@ Number sin(const Number &a);
 Number cos(const Number &a);
 Number exp(const Number &a);
 Number log(const Number &a);
+Number log2(const Number &a);
 Number sqrt(const Number &a);
+Number floor(const Number &a);
+Number ceil(const Number &a);
+Number trunc(const Number &a);
+Number round(const Number &a);
+
+Number eq(const Number &a, const Number &b);
+Number ne(const Number &a, const Number &b);
+Number where(const Number &condition, const Number &a, const Number &b);
+
+// For real floats and signed integers.
+Number lt(const Number &a, const Number &b);
+Number le(const Number &a, const Number &b);
+Number abs(const Number &a);
+Number minimum(const Number &a, const Number &b);
+Number maximum(const Number &a, const Number &b);
+
+// For integers, and the bitwise ones for booleans too.
+Number floorDivide(const Number &a, const Number &b);
+Number remainder(const Number &a, const Number &b);
+Number bitwiseAnd(const Number &a, const Number &b);
+Number bitwiseOr(const Number &a, const Number &b);
+Number bitwiseXor(const Number &a, const Number &b);
+Number bitwiseNot(const Number &a);
+
+/// An i32 or i64 that orders values of a real element type as a sort does.
+Real orderKey(const Real &a, mlir::Type type);
 
 } // namespace formulas
 

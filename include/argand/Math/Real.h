@@ -45,20 +45,30 @@ Real operator+(const Real &a, const Real &b);
 Real operator-(const Real &a, const Real &b);
 Real operator*(const Real &a, const Real &b);
 Real operator-(const Real &a);
+/// Integers are signed where it matters. A NaN is not equal, less or greater,
+/// and is the minimum and maximum of any pair that it is in.
+Real abs(const Real &a);
+Real min(const Real &a, const Real &b);
+Real max(const Real &a, const Real &b);
+Real equals(const Real &a, const Real &b);
+Real operator<(const Real &a, const Real &b);
+Real operator<=(const Real &a, const Real &b);
 /// For floats.
 Real operator/(const Real &a, const Real &b);
-Real abs(const Real &a);
 Real copysign(const Real &magnitude, const Real &sign);
 Real equals(const Real &a, double b);
-/// For integers and booleans. They are signed where it matters.
+/// For integers and booleans.
+Real operator~(const Real &a);
+Real operator^(const Real &a, const Real &b);
 Real operator&(const Real &a, const Real &b);
 Real operator|(const Real &a, const Real &b);
 Real operator<<(const Real &a, int64_t count);
 Real operator>>(const Real &a, int64_t count);
-Real min(const Real &a, const Real &b);
-Real max(const Real &a, const Real &b);
 
 Real select(const Real &condition, const Real &a, const Real &b);
+
+/// The type that arithmetic is done in: f32 for 16-bit floats, as in PyTorch.
+mlir::Type getWorkingType(mlir::Type type);
 
 /// Rounds a float or integer attribute to a constant of a scalar type.
 mlir::TypedAttr getScalarAttr(mlir::Type type, mlir::Attribute number);

@@ -2,7 +2,7 @@
 //
 // Only kernels are machine code. The rest of a program is this plain data,
 // which the compiler writes and the runtime interprets: bind sizes, check them,
-// allocate, launch.
+// allocate, launch, read a size back.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,7 @@
 #include "argand/Runtime/DType.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,11 +28,15 @@ using BufferId = uint32_t;
 /// order evaluates them all. Division rounds as in Python, and a comparison
 /// gives 0 or 1. A node that overflows or divides by zero has no value, nor has
 /// one that uses it, except that `Or` with a true operand is true and `And`
-/// with a false operand is false.
+/// with a false operand is false, and `Select` needs only the side it picks.
+///
+/// A float is held as the bits of a double, and follows IEEE 754.
 struct SizeNode {
   enum class Op : uint8_t {
-    Constant,  ///< The value `lhs`.
-    InputSize, ///< The size of input `lhs` on axis `rhs`.
+    Constant,   ///< The value `lhs`.
+    InputSize,  ///< The size of input `lhs` on axis `rhs`.
+    InputValue, ///< The bits of the scalar input `lhs`.
+    Read,       ///< What the plan's `ReadSize` number `lhs`, from 0, has read.
     Add,
     Mul,
     FloorDiv,
@@ -43,18 +48,56 @@ struct SizeNode {
     LessEqual,
     And,
     Or,
+    Select, ///< `lhs` if `condition` is true, and otherwise `rhs`.
+    // On two floats.
+    FloatAdd,
+    FloatSub,
+    FloatMul,
+    FloatDiv,
+    FloatPow,
+    FloatMin, ///< NaN if an operand is.
+    FloatMax, ///< NaN if an operand is.
+    FloatEqual,
+    FloatLess,
+    FloatLessEqual,
+    // On `lhs` alone, which is a float for all but the first.
+    ToFloat,
+    ToInteger, ///< Truncates. Has no value for NaN or beyond 64 bits.
+    Neg,
+    Abs,
+    Floor,
+    Ceil,
+    Trunc,
+    RoundEven,
+    Sqrt,
+    Exp,
+    Log,
+    Log2,
   };
   Op op = Op::Constant;
   int64_t lhs = 0;
   int64_t rhs = 0;
+  SizeId condition = 0;
 };
 
-/// A dynamic size, and the input axis that sets it.
+/// A dynamic size, and what sets it.
 struct Symbol {
+  enum class Origin : uint8_t {
+    Axis,     ///< Axis `axis` of `input`.
+    Argument, ///< The scalar `input`.
+    Computed, ///< Float arithmetic or data, as `source` tells.
+  };
   std::string name;
   SizeId value = 0;
   BufferId input = 0;
   uint32_t axis = 0;
+  Origin origin = Origin::Axis;
+  /// Whether a call may make it negative.
+  bool isSigned = false;
+  /// As in `floor(0.75*S) at model.py:41: n = int(s * 0.75)`.
+  std::string source = {};
+  /// How many `ReadSize` steps come before it has a value.
+  uint32_t reads = 0;
 };
 
 /// A size with what an error message needs to explain it.
@@ -73,12 +116,27 @@ struct Buffer {
   std::string name;
   DType dtype = DType::Float32;
   std::vector<Formula> shape;
+  /// An int64 or float64 input with no axes, in the host's memory on any
+  /// device.
+  bool isScalar = false;
 };
 
 /// A condition on sizes that every call must meet.
 struct Constraint {
   Formula rule;
   /// What caused it, as in `model.py:41: q * k`. May be empty.
+  std::string source;
+  /// How many `ReadSize` steps come before it can be checked.
+  uint32_t reads = 0;
+};
+
+/// A condition on data that a kernel tests. It has a status of two 64-bit
+/// words, which the runtime keeps and which start as zero. A kernel that finds
+/// the condition broken writes 1 and a value to them.
+struct Assertion {
+  /// The value takes the place of any `{}`.
+  std::string message;
+  /// As in `Constraint`.
   std::string source;
 };
 
@@ -90,6 +148,13 @@ struct Parameter {
     Stride,  ///< Of buffer `index` on `axis`, in real scalars.
     Signs,   ///< Of buffer `index`: bit 0 negates the real part, bit 1 the
              ///< imaginary part.
+    Value,   ///< The bits of the scalar input `index`.
+    Status,  ///< The address of the status of assertion `index`.
+    /// For `d`, the value of size `index`: `floor(2**(63 + shift) / d)`, which
+    /// fits 64 bits unsigned. It is 0 if `d` is less than 1.
+    Reciprocal,
+    Shift, ///< For the same `d`: `ceil(log2(d))`, or 0 if `d` is less than 1.
+    RunLength, ///< See `Rounds`.
   };
   Kind kind = Kind::Size;
   uint32_t index = 0;
@@ -135,15 +200,31 @@ struct Release {
   BufferId buffer = 0;
 };
 
+/// Repeats a launch that merges sorted runs. `RunLength` starts at 1 and
+/// doubles after each round, and the two buffers of each pair then trade
+/// addresses. The rounds end once it has reached `length` and their number is
+/// even, which leaves the outcome where it began.
+struct Rounds {
+  SizeId length = 0;
+  std::vector<std::pair<BufferId, BufferId>> pairs;
+};
+
 /// Runs the first variant that fits the call. The last one fits every call.
 struct Launch {
   std::string kernel;
   std::vector<Variant> variants;
   /// Roughly how many simple scalar operations the launch performs.
   SizeId cost = 0;
+  std::optional<Rounds> rounds = {};
 };
 
-using Step = std::variant<Allocate, Launch, Release>;
+/// Waits for the launches so far, raises any assertion that they broke, and
+/// reads the one int64 in a buffer. Then checks the sizes that it decides.
+struct ReadSize {
+  BufferId buffer = 0;
+};
+
+using Step = std::variant<Allocate, Launch, Release, ReadSize>;
 
 enum class Device : uint8_t { CPU, CUDA };
 
@@ -169,8 +250,9 @@ struct Plan {
   uint32_t inputCount = 0;
   /// Distinct buffers, none of them an input.
   std::vector<BufferId> results;
-  /// Checked in order, after the inputs' shapes and before any step.
+  /// Checked in order, after the inputs' shapes, and as early as each can be.
   std::vector<Constraint> constraints;
+  std::vector<Assertion> assertions;
   std::vector<Step> steps;
   Code code;
 };

@@ -57,7 +57,8 @@ private:
   friend class BoundSearch;
 
   struct Range {
-    int64_t lower = 0;
+    /// Only a signed symbol can lack one.
+    std::optional<int64_t> lower;
     std::optional<SizeExpr> upper;
   };
 

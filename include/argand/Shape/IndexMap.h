@@ -37,6 +37,11 @@ SizeExpr linearize(llvm::ArrayRef<SizeExpr> index,
                    llvm::ArrayRef<SizeExpr> shape);
 Shape delinearize(const SizeExpr &position, llvm::ArrayRef<SizeExpr> shape);
 
+/// A bound on how much an index grows when a loop advances by one, if its form
+/// gives one. It is 1 for `min(i, n - i)` and for `(i + k) % n`.
+std::optional<int64_t> getGreatestStep(const SizeExpr &index,
+                                       llvm::StringRef loop);
+
 } // namespace argand
 
 #endif // ARGAND_SHAPE_INDEXMAP_H

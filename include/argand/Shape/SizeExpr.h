@@ -4,8 +4,9 @@
 // symbols, floor divisions, remainders, minima and maxima. Every operation
 // returns a normal form, so `(S + 1) * 2` and `2 + 2 * S` compare equal.
 //
-// Symbols are integers >= 0, and division rounds as in Python. Normalizing
-// keeps an expression's value wherever it has one: `(n * m) // m` becomes `n`.
+// Symbols are integers >= 0 unless they are signed, and division rounds as in
+// Python. Normalizing keeps an expression's value wherever it has one:
+// `(n * m) // m` becomes `n`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,6 +50,9 @@ public:
   bool isDivision() const {
     return getKind() == Kind::FloorDiv || getKind() == Kind::Mod;
   }
+  /// Whether this is a symbol that may be negative.
+  bool isSigned() const;
+  /// What identifies a symbol: `n`, or `signed(n)`, which Python spells `n`.
   llvm::StringRef getName() const;
   const SizeExpr &getLhs() const;
   const SizeExpr &getRhs() const;
@@ -81,6 +85,7 @@ public:
   SizeExpr(const Atom &atom);
   explicit SizeExpr(const Term &term);
   static SizeExpr symbol(llvm::StringRef name) { return Atom(name); }
+  static SizeExpr signedSymbol(llvm::StringRef name);
   /// The expression `kind(lhs, rhs)`, normalized.
   static SizeExpr apply(Atom::Kind kind, const SizeExpr &lhs,
                         const SizeExpr &rhs);

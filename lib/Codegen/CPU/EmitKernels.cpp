@@ -1,8 +1,9 @@
 //===- EmitKernels.cpp - Kernels as vector loops over a range of work -----===//
 //
 // A work item is one row of the innermost loop, or a piece of a long one. When
-// a reduction takes the lanes instead, an item is one of its results. Items do
-// not depend on the number of threads, so neither does any result.
+// a reduction takes the lanes instead, an item is one of its results. An item
+// runs through the whole of any loop that is ordered. Items do not depend on
+// the number of threads, so neither does any result.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +27,8 @@ namespace argand {
 
 /// The longest piece of a row in one work item.
 static constexpr int64_t maxPiece = 4096;
-/// When rows share values: the longest piece, so that those stay in the first
-/// level of cache, and how many rows one work item takes.
+/// When rows share or carry values: the longest piece, so that those stay in
+/// the first level of cache, and how many rows one work item takes.
 static constexpr int64_t maxSharedPiece = 256;
 static constexpr int64_t sharingRows = 32;
 /// Outputs this large would push each other out of the caches anyway. Writing
@@ -73,19 +74,29 @@ class CPUEmitter final : Emitter {
 public:
   CPUEmitter(const Indexing &indexing, const Schedule &schedule)
       : Emitter(indexing, /*hasBF16=*/false), lanes(schedule.lanes),
-        alongFolds(schedule.alongFolds), itemLoops(indexing.getLoops(kernel)) {
+        alongFolds(schedule.alongFolds) {
     streams = schedule.streams;
-    if (alongFolds || itemLoops.empty())
+    ArrayRef<Loop> loops = indexing.getLoops(kernel);
+    if (!alongFolds && !loops.empty())
+      row = &loops.consume_back();
+    for (const Loop &loop : loops)
+      (indexing.isOrdered(loop) ? orderedLoops : itemLoops).push_back(loop);
+    if (!row)
       return;
-    row = &indexing.getLoops(kernel).back();
-    itemLoops.pop_back();
+    if (indexing.isOrdered(*row)) {
+      // Two lanes could update one element.
+      if (indexing.accumulates())
+        lanes = 1;
+      return;
+    }
     shared = findSharedValues(indexing);
     if (!shared.empty())
       itemLoops.back().extent = ceilDiv(itemLoops.back().extent, sharingRows);
     // Under a reduction even one vector is much work.
-    piece = shared.empty() ? maxPiece : maxSharedPiece;
+    piece = shared.empty() && orderedLoops.empty() ? maxPiece : maxSharedPiece;
     if (indexing.hasFolds())
       piece = lanes;
+    carries = piece / lanes;
     if (SizeExpr pieces = ceilDiv(row->extent, piece); pieces != 1)
       itemLoops.push_back({pieceLoop.str(), pieces});
   }
@@ -100,18 +111,8 @@ public:
     entry = function.addEntryBlock();
     builder.setInsertionPointToEnd(entry);
 
-    Values parameters;
-    for (auto [number, parameter] :
-         llvm::enumerate(getParameters(kernel, indexing.getLayout()))) {
-      Value slot =
-          LLVM::GEPOp::create(builder, pointer, i64, function.getArgument(0),
-                              LLVM::GEPArg(static_cast<int32_t>(number)));
-      bool isAddress = parameter.kind == KernelParameter::Kind::Address;
-      parameters.push_back(
-          LLVM::LoadOp::create(builder, isAddress ? pointer : i64, slot));
-    }
     emitItems(function.getArgument(1), function.getArgument(2),
-              bindParameters(parameters));
+              bindParameters());
     // Streaming stores are ordered only by a fence.
     if (streams)
       LLVM::FenceOp::create(builder, LLVM::AtomicOrdering::seq_cst,
@@ -122,7 +123,7 @@ public:
     for (unsigned buffer : llvm::seq(kernel.getBuffers().size()))
       alignments.push_back(
           streams && kernel.getRole(buffer) == BufferRole::Out ? cacheLine : 1);
-    return describeVariant(indexing, name, alignments, condition,
+    return describeVariant(name, alignments, condition,
                            product(getExtents(itemLoops)));
   }
 
@@ -131,6 +132,16 @@ private:
 
   Type getPointerType() const {
     return LLVM::LLVMPointerType::get(builder.getContext());
+  }
+
+  Value addParameter(bool isAddress) override {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(entry);
+    Type pointer = getPointerType(), i64 = builder.getI64Type();
+    Value slot =
+        LLVM::GEPOp::create(builder, pointer, i64, entry->getArgument(0),
+                            LLVM::GEPArg(parameterCount++));
+    return LLVM::LoadOp::create(builder, isAddress ? pointer : i64, slot);
   }
 
   /// Only the first item's position takes divisions. From there the indices
@@ -149,11 +160,12 @@ private:
          llvm::zip_equal(itemLoops, items.getRegionIterArgs()))
       frame.symbols[loop.name] = index;
 
-    if (!shared.empty())
+    if (isSort(kernel))
+      emitMerge(getPieceStart(frame), piece, frame);
+    else if (!shared.empty())
       emitSharingRows(frame);
     else if (row)
-      emitVectors(frame,
-                  [&](Frame &at, Value) { emitOps(*kernel.getBody(), at); });
+      emitRows(frame);
     else
       emitOps(*kernel.getBody(), frame);
 
@@ -167,6 +179,52 @@ private:
       carry = arith::ExtUIOp::create(builder, builder.getI64Type(), wraps);
     }
     scf::YieldOp::create(builder, indices);
+  }
+
+  /// Emits the piece of the row at each point of the ordered loops.
+  void emitRows(Frame frame) {
+    OpBuilder::InsertionGuard guard(builder);
+    for (const Loop &loop : orderedLoops) {
+      auto steps = scf::ForOp::create(
+          builder, getIndex(0), emitSize(loop.extent, frame), getIndex(1));
+      builder.setInsertionPointToStart(steps.getBody());
+      frame.symbols[loop.name] = steps.getInductionVar();
+    }
+    emitVectors(frame, [&](Frame &at, Value number) {
+      if (const Loop *loop = indexing.getScanLoop()) {
+        at.isFirstStep = compare(arith::CmpIPredicate::eq,
+                                 at.symbols.lookup(loop->name), getIndex(0));
+        at.carry = number;
+      }
+      emitOps(*kernel.getBody(), at);
+    });
+  }
+
+  Value getPieceStart(const Frame &frame) {
+    Value number = frame.symbols.lookup(pieceLoop);
+    return number ? apply<arith::MulIOp>(number, getIndex(piece)) : getIndex(0);
+  }
+
+  /// Each lane takes in the one 1, 2, 4, ... places before it.
+  Values scanStep(PrefixOp op, Values values, const Frame &frame) override {
+    if (indexing.getScanLoop() != row)
+      return values;
+    for (int64_t distance = 1; distance < lanes; distance *= 2) {
+      auto picks = llvm::to_vector(
+          llvm::seq(lanes - distance, 2 * int64_t{lanes} - distance));
+      Values earlier = getIdentity(op, op.getIdentity(), lanes);
+      for (auto [shifted, value] : llvm::zip_equal(earlier, values))
+        shifted = vector::ShuffleOp::create(builder, shifted, value, picks);
+      values = combine(op.getCombiner(), earlier, values, frame);
+    }
+    return values;
+  }
+
+  Value spreadLast(Value value, const Frame &) override {
+    if (indexing.getScanLoop() != row)
+      return value;
+    return vector::ShuffleOp::create(builder, value, value,
+                                     SmallVector<int64_t>(lanes, lanes - 1));
   }
 
   Frame withLanes(Frame frame, const Loop &loop) const {
@@ -187,18 +245,14 @@ private:
     if (mod(frame.laneLoop->extent, lanes) == 0)
       return otherwise;
     Value start = roundDown(end);
-    auto branch = scf::IfOp::create(
-        builder, otherwise.getTypes(),
-        arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, start, end),
-        /*addThenBlock=*/true, /*addElseBlock=*/true);
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(branch.thenBlock());
-    frame.symbols[frame.laneLoop->name] = start;
-    frame.mask = getMask(apply<arith::SubIOp>(end, start), lanes);
-    scf::YieldOp::create(builder, body(frame));
-    builder.setInsertionPointToEnd(branch.elseBlock());
-    scf::YieldOp::create(builder, otherwise);
-    return branch.getResults();
+    return emitIf(
+        compare(arith::CmpIPredicate::ne, start, end), otherwise.getTypes(),
+        [&] {
+          frame.symbols[frame.laneLoop->name] = start;
+          frame.mask = getMask(apply<arith::SubIOp>(end, start), lanes);
+          return body(frame);
+        },
+        [&] { return Values(otherwise); });
   }
 
   /// Runs `body` on each vector of the current piece of the row, given the
@@ -206,12 +260,10 @@ private:
   void emitVectors(const Frame &outer,
                    function_ref<void(Frame &, Value)> body) {
     Frame frame = withLanes(outer, *row);
-    Value begin = getIndex(0), end = emitSize(row->extent, frame);
-    if (Value number = frame.symbols.lookup(pieceLoop)) {
-      begin = apply<arith::MulIOp>(number, getIndex(piece));
+    Value begin = getPieceStart(frame), end = emitSize(row->extent, frame);
+    if (frame.symbols.contains(pieceLoop))
       end = apply<arith::MinSIOp>(apply<arith::AddIOp>(begin, getIndex(piece)),
                                   end);
-    }
     auto run = [&](Frame &at) {
       Value offset = apply<arith::SubIOp>(at.symbols.lookup(row->name), begin);
       body(at, apply<arith::DivUIOp>(offset, getIndex(lanes)));
@@ -242,11 +294,8 @@ private:
     auto getType = [&](Value value) {
       return getRegisterType(value.getType(), lanes);
     };
-    Values arrays = llvm::map_to_vector(shared, [&](Value value) -> Value {
-      OpBuilder::InsertionGuard guard(builder);
-      builder.setInsertionPointToStart(entry);
-      return LLVM::AllocaOp::create(builder, getPointerType(), getType(value),
-                                    getIndex(piece / lanes), cacheLine);
+    Values arrays = llvm::map_to_vector(shared, [&](Value value) {
+      return allocate(getType(value), piece / lanes);
     });
     auto getSlot = [&](Value value, Value array, Value number) -> Value {
       return LLVM::GEPOp::create(builder, getPointerType(), getType(value),
@@ -306,7 +355,7 @@ private:
         });
       };
       Values lower = take(0);
-      total = combine(fold, lower, take(half), frame);
+      total = combine(fold.getCombiner(), lower, take(half), frame);
     }
     return total;
   }
@@ -318,8 +367,8 @@ private:
         fold, loop, getIndex(0), roundDown(end), lanes, frame, lanes,
         [&](Value index) { return emitElement(fold, loop, index, frame); });
     return emitRemainder(end, frame, total, [&](Frame &masked) {
-      Values more =
-          combine(fold, total, emitRegion(fold.getBody(), masked), frame);
+      Values more = combine(fold.getCombiner(), total,
+                            emitRegion(fold.getBody(), masked), frame);
       for (auto [value, old] : llvm::zip_equal(more, total))
         value = arith::SelectOp::create(builder, masked.mask, value, old);
       return more;
@@ -331,9 +380,10 @@ private:
   /// The kernel's loop that takes the lanes, if one does.
   const Loop *row = nullptr;
   int64_t piece = 0;
-  Loops itemLoops;
+  /// The other loops: those that number the items, and those within each.
+  Loops itemLoops, orderedLoops;
   Values shared;
-  Block *entry = nullptr;
+  int32_t parameterCount = 0;
 };
 } // namespace
 
@@ -360,7 +410,8 @@ static Layout getRowLayout(const Indexing &dense, bool alongFolds) {
 static Predicate getStreamingCondition(const Indexing &dense, unsigned lanes) {
   KernelOp kernel = dense.getKernel();
   ArrayRef<Loop> loops = dense.getLoops(kernel);
-  if (loops.empty() || dense.hasFolds() || isArithmeticBound(kernel))
+  if (loops.empty() || dense.hasFolds() || dense.getScanLoop() ||
+      dense.accumulates() || isArithmeticBound(kernel))
     return Predicate(false);
   const Loop &row = loops.back();
   int64_t bytes = 0;

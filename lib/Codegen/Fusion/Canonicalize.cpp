@@ -59,10 +59,11 @@ static void appendRegion(Region &target, Region &source) {
                                         source.front().getOperations());
 }
 
-/// Makes two folds over the same loops, or two branches on one condition, into
-/// one that stands in place of the first.
+/// Makes two folds over the same loops, two branches on one condition or two
+/// lookups of the same values into one that stands in place of the first.
 static Operation *merge(Operation *first, Operation *second) {
   OperationState state(first->getLoc(), first->getName());
+  state.addOperands(first->getOperands());
   state.addTypes(first->getResultTypes());
   state.addTypes(second->getResultTypes());
   state.addAttributes(first->getAttrDictionary().getValue());
@@ -95,24 +96,44 @@ static Operation *merge(Operation *first, Operation *second) {
   return both;
 }
 
-/// The parts of a complex concatenation then share their branches, and several
-/// reductions one pass over their data.
-static void mergeSiblings(Block &block) {
-  DenseMap<Attribute, Operation *> firsts;
+/// Whether all that `second` uses is at hand where `first` stands.
+static bool canJoin(Operation *first, Operation *second) {
+  if (first->getName() != second->getName() ||
+      first->getOperands() != second->getOperands())
+    return false;
+  WalkResult result = second->walk([&](Operation *user) {
+    bool isLate = llvm::any_of(user->getOperands(), [&](Value operand) {
+      Operation *source = operand.getDefiningOp();
+      return source && source->getBlock() == first->getBlock() &&
+             !source->isBeforeInBlock(first);
+    });
+    return isLate ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return !result.wasInterrupted();
+}
+
+/// The parts of a complex value then share their branches and lookups, and
+/// several reductions one pass over their data. Tells whether any merged.
+static bool mergeSiblings(Block &block) {
+  bool changed = false;
+  DenseMap<Attribute, SmallVector<Operation *>> known;
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    Attribute key;
-    if (auto fold = dyn_cast<FoldOp>(op))
-      key = fold.getLoopsAttr();
-    else if (auto branch = dyn_cast<BranchOp>(op))
-      key = branch.getConditionAttr();
-    else
+    if (!isa<FoldOp, BranchOp, LookupOp>(op))
       continue;
-    Operation *&first = firsts[key];
-    first = first ? merge(first, &op) : &op;
+    auto &firsts = known[op.getAttr(isa<BranchOp>(op) ? "condition" : "loops")];
+    auto *first = llvm::find_if(
+        firsts, [&](Operation *other) { return canJoin(other, &op); });
+    if (first == firsts.end()) {
+      firsts.push_back(&op);
+      continue;
+    }
+    *first = merge(*first, &op);
+    changed = true;
   }
   for (Operation &op : block)
     for (Region &region : op.getRegions())
-      mergeSiblings(region.front());
+      changed |= mergeSiblings(region.front());
+  return changed;
 }
 
 static void removeRedundancy(KernelOp kernel) {
@@ -136,12 +157,15 @@ static void removeUnusedInputs(FusedKernel &fused) {
   kernel.setRoles(roles);
 }
 
-void argand::canonicalize(FusedKernel &fused) {
+void argand::canonicalize(FusedKernel &fused, const Facts &facts) {
   KernelOp kernel = *fused.kernel;
   kernel.walk(
       [](FoldOp fold) { rename(fold, numberLoops(fold.getLoops(), "#k")); });
   mergeSiblings(*kernel.getBody());
-  removeRedundancy(kernel);
+  // Only then are the values equal that nested lookups take.
+  do
+    removeRedundancy(kernel);
+  while (mergeSiblings(*kernel.getBody()));
   removeUnusedInputs(fused);
 
   Substitution names = numberLoops(kernel.getLoops(), "i");
@@ -150,22 +174,26 @@ void argand::canonicalize(FusedKernel &fused) {
     StringRef name = atom.getName();
     if (!atom.isSymbol() || names.contains(std::string_view(name)))
       return;
-    if (name.starts_with("#k")) {
+    if (name.starts_with("#")) {
       names.emplace(name, SizeExpr::symbol(name.drop_front()));
       return;
     }
-    symbols.push_back(SizeExpr::symbol("n" + std::to_string(symbols.size())));
+    std::string canonical = "n" + std::to_string(symbols.size());
+    symbols.push_back(facts.provesNonNegative(atom)
+                          ? SizeExpr::symbol(canonical)
+                          : SizeExpr::signedSymbol(canonical));
     names.emplace(name, symbols.back());
     fused.sizes.push_back(atom);
   };
   for (Value buffer : kernel.getBuffers())
     walkSizes(buffer.getType(), nameSymbol);
   kernel->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (auto fold = dyn_cast<FoldOp>(op))
-      for (const SizeExpr &index : getIndices(fold.getLoops()))
-        index.walk(nameSymbol);
-    for (NamedAttribute attribute : op->getAttrDictionary())
+    for (NamedAttribute attribute : op->getAttrDictionary()) {
+      if (auto loops = dyn_cast<LoopsAttr>(attribute.getValue()))
+        for (const Loop &loop : loops.getValue())
+          nameSymbol(Atom(loop.name));
       walkSizes(attribute.getValue(), nameSymbol);
+    }
   });
   rename(kernel, names);
   kernel.setSymbolsAttr(SizesAttr::get(kernel.getContext(), symbols));

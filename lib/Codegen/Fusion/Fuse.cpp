@@ -2,7 +2,6 @@
 
 #include "KernelBuilder.h"
 #include "argand/Codegen/Passes.h"
-#include "argand/Dialect/Transforms/Constraints.h"
 #include "argand/Dialect/Transforms/Patterns.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -27,7 +26,8 @@ static LogicalResult checkFusible(func::FuncOp function) {
     if (usesComplexTensors(&op))
       return op.emitError("run --argand-lower-complex before fusing");
     if (isa<MapOp, ReduceOp, IndexOp, ViewOpInterface, ConcatOp, InterleaveOp,
-            DeinterleaveOp, RequireOp>(op))
+            DeinterleaveOp, ScanOp, GatherOp, ScatterOp, SortOp, RequireOp,
+            BindOp, AssertOp>(op))
       continue;
     InFlightDiagnostic error = op.emitOpError("cannot be put in a kernel");
     if (isa_and_present<ArgandDialect>(op.getDialect()))
@@ -37,16 +37,33 @@ static LogicalResult checkFusible(func::FuncOp function) {
   return success();
 }
 
+template <typename... Ops>
+static bool holds(KernelOp kernel) {
+  return kernel
+      .walk([](Operation *op) {
+        return isa<Ops...>(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 /// A word for what the kernel mostly does.
 static StringRef describe(KernelOp kernel) {
-  StringRef word = "copy";
-  kernel.getBody()->walk([&](Operation *op) {
-    if (isa<FoldOp>(op))
-      word = "reduce";
-    else if (word == "copy" && !isa<ArgandDialect>(op->getDialect()))
-      word = "map";
+  bool computes = false;
+  kernel.walk([&](Operation *op) {
+    computes |= !isa<ArgandDialect>(op->getDialect());
   });
-  return word;
+  const std::pair<bool, StringRef> words[] = {
+      {holds<SortRowsOp>(kernel), "sort"},
+      {holds<AccumulateOp>(kernel), "scatter"},
+      {holds<PrefixOp>(kernel), "scan"},
+      {holds<FoldOp>(kernel), "reduce"},
+      {holds<LookupOp>(kernel), "gather"},
+      {!holds<StoreOp>(kernel), "check"},
+      {computes, "map"}};
+  const auto *found =
+      llvm::find_if(words, [](const auto &word) { return word.first; });
+  return found == std::end(words) ? "copy" : found->second;
 }
 
 static Value castTo(OpBuilder &builder, Value tensor, Type type) {
@@ -87,59 +104,95 @@ struct FusePass : argand::impl::FusePassBase<FusePass> {
     return kernels.back();
   }
 
+  /// The buffers that a function's launches have written so far.
+  struct Buffers {
+    DenseMap<Value, Value> shared;
+    DenseMap<OpOperand *, Value> consumed;
+  };
+
+  /// Launches the kernel just before the op that ends its phase.
+  LaunchOp launch(FusedKernel fused, Operation *end, const Buffers &buffers,
+                  SymbolTable &symbols) {
+    OpBuilder builder(end);
+    Location location = fused.kernel->getLoc();
+    KernelOp kernel = intern(std::move(fused.kernel),
+                             cast<func::FuncOp>(end->getParentOp()), symbols);
+    Substitution sizes = kernel.bindSymbols(fused.sizes);
+    auto types = llvm::map_to_vector(kernel.getBuffers(), [&](Value v) -> Type {
+      return SizedTensorType::get(substitute(getShape(v), sizes),
+                                  getTensorType(v).getElementType());
+    });
+    SmallVector<Value> inputs;
+    for (Value input : fused.inputs)
+      inputs.push_back(buffers.shared.lookup_or(input, input));
+    for (OpOperand *operand : fused.updated)
+      inputs.push_back(buffers.consumed.at(operand));
+    for (auto [input, type] : llvm::zip(inputs, types))
+      input = castTo(builder, input, type);
+    ++numLaunches;
+    return LaunchOp::create(builder, location,
+                            ArrayRef(types).drop_front(fused.inputs.size()),
+                            kernel.getSymName(), fused.sizes, inputs);
+  }
+
   LogicalResult fuse(func::FuncOp function, SymbolTable &symbols) {
     Block &body = function.front();
-    Facts facts = getFacts(body);
-    Partition plan = partition(body, facts);
+    Partition plan = partition(body);
     auto order = llvm::to_vector(llvm::seq<unsigned>(plan.groups.size()));
     llvm::sort(order, [&](unsigned a, unsigned b) {
-      return std::pair(plan.groups[b].stage, a) <
-             std::pair(plan.groups[a].stage, b);
+      return std::tuple(plan.groups[a].phase, plan.groups[b].stage, a) <
+             std::tuple(plan.groups[b].phase, plan.groups[a].stage, b);
     });
 
     auto replaced =
         llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
     Operation *returnOp = body.getTerminator();
-    OpBuilder builder(returnOp);
-    DenseMap<Value, Value> buffers;
-    for (unsigned group : order) {
-      ArrayRef<Output> outputs = plan.groups[group].outputs;
-      if (outputs.empty())
+    Buffers buffers;
+    DenseMap<Operation *, Value> statuses;
+    for (unsigned number : order) {
+      const Group &group = plan.groups[number];
+      const Phase &phase = plan.phases[group.phase];
+      if (group.outputs.empty() && group.assertions.empty())
         continue;
-      FailureOr<FusedKernel> fused = buildKernel(plan, group, facts);
+      FailureOr<FusedKernel> fused = buildKernel(plan, number);
       if (failed(fused))
         return failure();
-      canonicalize(*fused);
-      Location location = fused->kernel->getLoc();
-      KernelOp kernel = intern(std::move(fused->kernel), function, symbols);
+      canonicalize(*fused, phase.facts);
+      ValueRange written =
+          launch(std::move(*fused), phase.end, buffers, symbols).getResults();
 
-      Substitution sizes = kernel.bindSymbols(fused->sizes);
-      auto types =
-          llvm::map_to_vector(kernel.getBuffers(), [&](Value v) -> Type {
-            return SizedTensorType::get(substitute(getShape(v), sizes),
-                                        getTensorType(v).getElementType());
-          });
-      SmallVector<Value> inputs;
-      for (auto [input, type] : llvm::zip(fused->inputs, types))
-        inputs.push_back(
-            castTo(builder, buffers.lookup_or(input, input), type));
-      auto launch = LaunchOp::create(builder, location,
-                                     ArrayRef(types).drop_front(inputs.size()),
-                                     kernel.getSymName(), fused->sizes, inputs);
-      ++numLaunches;
-
-      for (auto [output, buffer] :
-           llvm::zip_equal(outputs, launch.getResults())) {
+      OpBuilder builder(phase.end);
+      for (auto [output, buffer] : llvm::zip(group.outputs, written)) {
+        if (output.consumer)
+          buffers.consumed[output.consumer] = buffer;
         // The caller's tensors are read where they are, not from their copies.
-        if (!isa<BlockArgument>(output.value))
-          buffers.try_emplace(output.value, buffer);
+        else if (!isa<BlockArgument>(output.value))
+          buffers.shared.try_emplace(output.value, buffer);
         if (std::optional<unsigned> result = output.result)
           returnOp->setOperand(*result,
                                castTo(builder, buffer, output.value.getType()));
       }
+      for (auto [assertion, status] : llvm::zip_equal(
+               group.assertions, written.take_back(group.assertions.size())))
+        statuses[assertion] = status;
     }
+
+    for (const Phase &phase : ArrayRef(plan.phases).drop_back()) {
+      OpOperand &value = cast<BindOp>(phase.end).getValueMutable();
+      value.set(buffers.consumed.at(&value));
+    }
+    // In the program's order, which decides the error when several fail.
+    const Phase *phase = plan.phases.begin();
+    for (Operation *op : replaced) {
+      phase += op == phase->end;
+      OpBuilder builder(phase->end);
+      if (auto assertion = dyn_cast<AssertOp>(op))
+        RaiseOp::create(builder, op->getLoc(), statuses.at(op),
+                        assertion.getMessage());
+    }
+    // What is still used computes a size on the host.
     for (Operation *op : llvm::reverse(replaced))
-      if (!isa<RequireOp>(op))
+      if (!isa<RequireOp, BindOp>(op) && op->use_empty())
         op->erase();
     return success();
   }

@@ -30,20 +30,26 @@ struct Scope {
   OpBuilder builder;
   Facts facts;
   std::map<std::pair<const void *, Shape>, Scalars> computed;
+  /// How many values the lookups around the block have named.
+  unsigned named = 0;
 
   Scope(Block *block, Facts facts)
       : builder(OpBuilder::atBlockEnd(block)), facts(std::move(facts)) {}
-  Scope(MLIRContext *context, Region &region, Facts facts)
-      : builder(context), facts(std::move(facts)) {
+  Scope(Region &region, const Scope &outer)
+      : builder(region.getContext()), facts(outer.facts), named(outer.named) {
     builder.createBlock(&region);
   }
 };
 
 class KernelBuilder {
 public:
-  KernelBuilder(const Partition &partition, unsigned group, const Facts &facts)
-      : partition(partition), group(group), facts(facts) {
-    spaces.try_emplace(nullptr, partition.groups[group].domain, "#i");
+  KernelBuilder(const Partition &partition, unsigned group)
+      : partition(partition), group(group), work(partition.groups[group]),
+        facts(partition.phases[work.phase].facts) {
+    IterationSpace &space =
+        spaces.try_emplace(nullptr, work.domain, "#i").first->second;
+    if (work.traversal.kind == Traversal::Kind::Scan)
+      scanLoop = space.getPositions()[0][work.traversal.axes[0]];
   }
 
   FailureOr<FusedKernel> run() {
@@ -59,46 +65,113 @@ public:
 
 private:
   FusedKernel build() {
-    ArrayRef<Output> outputs = partition.groups[group].outputs;
+    Location location = work.outputs.empty() ? work.assertions.back()->getLoc()
+                                             : work.outputs[0].value.getLoc();
+    OpBuilder builder(location.getContext());
     IterationSpace &space = spaces.find(nullptr)->second;
-    OpBuilder builder(outputs.front().value.getContext());
-    OwningOpRef<KernelOp> kernel = KernelOp::create(
-        builder, outputs.front().value.getLoc(), "kernel", Shape(),
-        ArrayRef<int32_t>(), Loops(space.getLoops()), ArrayAttr());
-    body = builder.createBlock(&kernel->getRegion());
+    FusedKernel fused;
+    fused.kernel = KernelOp::create(builder, location, "kernel", Shape(),
+                                    ArrayRef<int32_t>(),
+                                    Loops(space.getLoops()), ArrayAttr());
+    body = builder.createBlock(&fused.kernel->getRegion());
     inputs.clear();
     roles.clear();
 
     Scope scope(body, facts);
     scope.facts.addLoops(space.getLoops());
-    // Stores come last, so that none stands between two loads.
-    SmallVector<std::tuple<Value, size_t, Shape>> stores;
-    for (auto [number, output] : llvm::enumerate(outputs)) {
-      for (Shape index : space.getPositions()) {
+    if (work.traversal.kind == Traversal::Kind::Sort)
+      buildSort(fused, scope);
+    else
+      buildWrites(fused, space.getPositions(), scope);
+    fused.kernel->setRoles(roles);
+    fused.inputs = llvm::to_vector(inputs.keys());
+    return fused;
+  }
+
+  void buildSort(FusedKernel &fused, Scope &scope) {
+    Operation *sort = work.outputs[0].value.getDefiningOp();
+    for (BufferRole role : {BufferRole::Update, BufferRole::Out})
+      for (Value operand : sort->getOperands())
+        addBuffer(operand, role);
+    fused.updated = {&sort->getOpOperand(0), &sort->getOpOperand(1)};
+    ArrayRef<SizeExpr> shape = work.domain;
+    fused.kernel->setLoopsAttr(
+        LoopsAttr::get(sort->getContext(), {{"#i0", product(shape.drop_back())},
+                                            {"#i1", shape.back()}}));
+    SortRowsOp::create(scope.builder, sort->getLoc());
+  }
+
+  /// The writes come last, so that none stands between two loads. Their buffers
+  /// do too, so each write waits for its own as a function.
+  void buildWrites(FusedKernel &fused, ArrayRef<Shape> positions,
+                   Scope &scope) {
+    bool scatters = work.traversal.kind == Traversal::Kind::Scatter;
+    SmallVector<std::pair<size_t, Write>> writes;
+    for (auto [number, output] : llvm::enumerate(work.outputs)) {
+      auto scatter = output.value.getDefiningOp<ScatterOp>();
+      if (scatters)
+        fused.updated.push_back(&scatter.getBaseMutable());
+      for (Shape index : positions) {
+        if (scatters) {
+          writes.emplace_back(number, planUpdate(scatter, index, scope));
+          continue;
+        }
         bool isPairs = getShape(output.value).size() > index.size();
         index.resize(index.size() + isPairs);
         for (int64_t part = 0; part <= int64_t{isPairs}; ++part) {
           if (isPairs)
             index.back() = part;
-          stores.emplace_back(evaluate(output.value, index, scope), number,
-                              index);
+          writes.emplace_back(number, planStore(output.value, index, scope));
         }
       }
     }
-    for (const Output &output : outputs)
-      addBuffer(output.value, BufferRole::Out);
-    for (auto &[value, number, index] : stores)
-      StoreOp::create(scope.builder, outputs[number].value.getLoc(), value,
-                      body->getArgument(inputs.size() + number), index);
-    kernel->setRoles(roles);
-    return {std::move(kernel), {}, llvm::to_vector(inputs.keys())};
+    for (auto [number, assertion] : llvm::enumerate(work.assertions))
+      for (const Shape &index : positions)
+        writes.emplace_back(work.outputs.size() + number,
+                            planReport(assertion, index, scope));
+
+    for (const Output &output : work.outputs)
+      addBuffer(output.value, scatters ? BufferRole::Update : BufferRole::Out);
+    for (AssertOp assertion : work.assertions)
+      addBuffer(assertion.getShown(), BufferRole::Status);
+    for (auto &[number, write] : writes)
+      write(scope.builder, body->getArgument(inputs.size() + number));
+  }
+
+  using Write = std::function<void(OpBuilder &, Value buffer)>;
+
+  Write planStore(Value tensor, const Shape &index, Scope &scope) {
+    Value value = evaluate(tensor, index, scope);
+    return [=](OpBuilder &builder, Value buffer) {
+      StoreOp::create(builder, tensor.getLoc(), value, buffer, index);
+    };
+  }
+
+  Write planUpdate(ScatterOp op, const Shape &index, Scope &scope) {
+    Value value = evaluate(op.getUpdates(), index, scope);
+    Scalars picks = evaluate(op.getIndices(), index, scope);
+    Loops loops = namePicks(op.getBase(), op.getAlong(), scope);
+    Shape at =
+        getPickedIndex(op.getAlong(), op.getKeep(), index, getIndices(loops));
+    return [=](OpBuilder &builder, Value buffer) mutable {
+      AccumulateOp::create(builder, op.getLoc(), op.getKind(), value, buffer,
+                           at, loops, picks);
+    };
+  }
+
+  Write planReport(AssertOp op, const Shape &index, Scope &scope) {
+    Scalars values = evaluate(op.getOperands(), index, scope);
+    return [=](OpBuilder &builder, Value buffer) {
+      ReportOp::create(builder, op->getLoc(), values[0], values[1], buffer);
+    };
   }
 
   Value addBuffer(Value tensor, BufferRole role) {
     roles.push_back(static_cast<int32_t>(role));
+    Shape shape = role == BufferRole::Status ? Shape{2}
+                                             : facts.simplify(getShape(tensor));
     return body->addArgument(
-        SizedTensorType::get(facts.simplify(getShape(tensor)),
-                             getTensorType(tensor).getElementType()),
+        SizedTensorType::get(shape, getTensorType(tensor).getElementType()),
         tensor.getLoc());
   }
 
@@ -136,6 +209,8 @@ private:
     auto argument = dyn_cast<BlockArgument>(tensor);
     if (!argument)
       return BufferRole::In;
+    if (isScalarArgument(tensor))
+      return BufferRole::Scalar;
     auto function =
         cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
     return function.getArgAttr(argument.getArgNumber(),
@@ -198,7 +273,47 @@ private:
         })
         .Case([&](ReduceOp reduce) {
           return computeReduce(reduce, index, scope);
+        })
+        .Case([&](ScanOp scan) { return computeScan(scan, index, scope); })
+        .Case([&](GatherOp gather) -> Scalars {
+          return {computeGather(gather, index, scope)};
         });
+  }
+
+  /// Names for the indices into these axes of a tensor, with their extents.
+  Loops namePicks(Value tensor, ArrayRef<int64_t> axes, const Scope &scope) {
+    Loops loops;
+    for (int64_t axis : axes)
+      loops.push_back({"#g" + std::to_string(scope.named + loops.size()),
+                       facts.simplify(getShape(tensor)[axis])});
+    return loops;
+  }
+
+  Value computeGather(GatherOp op, const Shape &index, Scope &scope) {
+    Scalars picks = evaluate(op.getIndices(), index, scope);
+    Loops loops = namePicks(op.getSource(), op.getAlong(), scope);
+    auto lookup = LookupOp::create(scope.builder, op.getLoc(),
+                                   op.getType().getScalarType(), loops, picks);
+    Scope inner(lookup.getBody(), scope);
+    inner.named += loops.size();
+    inner.facts.addLoops(loops);
+    Shape at =
+        getPickedIndex(op.getAlong(), op.getKeep(), index, getIndices(loops));
+    YieldOp::create(inner.builder, op.getLoc(),
+                    evaluate(op.getSource(), at, inner));
+    return lookup.getResult(0);
+  }
+
+  Scalars computeScan(ScanOp op, const Shape &index, Scope &scope) {
+    Scalars values = evaluate(op.getInputs(), index, scope);
+    if (scanLoop == 0) // The axis has one element.
+      return values;
+    auto prefix = PrefixOp::create(scope.builder, op.getLoc(),
+                                   TypeRange(ValueRange(values)), values,
+                                   scanLoop, op.getIdentity());
+    IRMapping mapping;
+    op.getCombiner().cloneInto(&prefix.getCombiner(), mapping);
+    return prefix.getResults();
   }
 
   static Scalars inlineRegion(Region &region, ValueRange arguments,
@@ -236,8 +351,7 @@ private:
         scope.builder, op->getLoc(),
         getTensorType(op->getResult(0)).getScalarType(), isBelow);
     for (bool below : {true, false}) {
-      Scope inner(op->getContext(), branch->getRegion(below ? 0 : 1),
-                  scope.facts);
+      Scope inner(branch->getRegion(below ? 0 : 1), scope);
       inner.facts.assume(below ? isBelow : !isBelow);
       YieldOp::create(inner.builder, op->getLoc(), chooseSide(below, inner));
     }
@@ -292,7 +406,7 @@ private:
                                Loops(space.getLoops()), op.getIdentity());
     IRMapping mapping;
     op.getCombiner().cloneInto(&fold.getCombiner(), mapping);
-    Scope inner(op.getContext(), fold.getBody(), scope.facts);
+    Scope inner(fold.getBody(), scope);
     inner.facts.addLoops(space.getLoops());
     Scalars total;
     for (const Shape &position : space.getPositions()) {
@@ -308,19 +422,21 @@ private:
   // Refinement
   //===--------------------------------------------------------------------===//
 
-  /// If the expression is just a loop's index, that loop and its space.
+  /// If the expression is just the index of a loop that may be refined, that
+  /// loop and its space.
   std::pair<IterationSpace *, const Loop *> findLoop(const SizeExpr &expr) {
-    if (std::optional<Atom> atom = expr.getAtom(); atom && atom->isSymbol())
+    if (std::optional<Atom> atom = expr.getAtom();
+        atom && atom->isSymbol() && expr != scanLoop)
       for (auto &[owner, space] : spaces)
         if (const Loop *loop = space.findLoop(atom->getName()))
           return {&space, loop};
     return {};
   }
 
-  static bool divides(const SizeExpr &factor, const SizeExpr &extent) {
-    return factor != 0 && extent != 0 && extent.divide(factor).second == 0 &&
-           factor.isPlainlyNonNegative() &&
-           extent.divide(factor).first.isPlainlyNonNegative();
+  bool divides(const SizeExpr &factor, const SizeExpr &extent) const {
+    auto [quotient, remainder] = extent.divide(factor);
+    return factor != 0 && extent != 0 && remainder == 0 &&
+           facts.provesNonNegative(factor) && facts.provesNonNegative(quotient);
   }
 
   /// Asks to split a loop that the expression divides by a factor of its
@@ -359,7 +475,10 @@ private:
 
   const Partition &partition;
   unsigned group;
+  const Group &work;
   const Facts &facts;
+  /// The index of the loop that scans follow, or 0.
+  SizeExpr scanLoop;
   /// For each reduction, and under null for the kernel itself.
   std::map<Operation *, IterationSpace> spaces;
   std::function<void()> refinement;
@@ -372,6 +491,6 @@ private:
 } // namespace
 
 FailureOr<FusedKernel> argand::buildKernel(const Partition &partition,
-                                           unsigned group, const Facts &facts) {
-  return KernelBuilder(partition, group, facts).run();
+                                           unsigned group) {
+  return KernelBuilder(partition, group).run();
 }

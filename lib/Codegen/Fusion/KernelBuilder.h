@@ -13,16 +13,20 @@ struct FusedKernel {
   Shape sizes;
   /// Arguments of the function, and outputs of other groups.
   llvm::SmallVector<mlir::Value> inputs;
+  /// After those, the operands whose own buffers it updates.
+  llvm::SmallVector<mlir::OpOperand *> updated;
 };
 
-/// Builds the kernel that computes a group's outputs. Its symbols are still the
-/// function's, and its loops have names that no size can have.
+/// Builds the kernel that computes a group's outputs, which are the first
+/// buffers that it writes, and tests its assertions, whose statuses are the
+/// last. Its symbols are still the function's, and its loops have names that no
+/// size can have.
 mlir::FailureOr<FusedKernel> buildKernel(const Partition &partition,
-                                         unsigned group, const Facts &facts);
+                                         unsigned group);
 
 /// Merges and removes redundant work, and gives the loops and sizes their
 /// canonical names.
-void canonicalize(FusedKernel &fused);
+void canonicalize(FusedKernel &fused, const Facts &facts);
 
 } // namespace argand
 

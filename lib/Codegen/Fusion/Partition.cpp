@@ -4,13 +4,16 @@
 // known, as a kernel and a position within it. An op with one use is computed
 // right there. One with several, or under a broadcast, is stored if computing
 // it again would cost more than writing and reading it; its own operands then
-// have one use, in the kernel that stores it.
+// have one use, in the kernel that stores it. A scatter or sort is always
+// stored, and a scan unless its one use walks it in order.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Partition.h"
 
 #include "argand/Codegen/Cost.h"
+#include "argand/Codegen/HostValues.h"
+#include "argand/Dialect/Transforms/Constraints.h"
 
 using namespace argand;
 using namespace mlir;
@@ -46,8 +49,28 @@ std::optional<int64_t> argand::getUnrolledLength(ReduceOp op) {
   return length <= 4 ? length : std::nullopt;
 }
 
-/// Whether the view gives the same element all along some axis.
-static bool isBroadcast(Operation *op) {
+/// The number of elements if every symbol were of middling size.
+static double estimateCount(Value tensor) {
+  double count = 1;
+  for (const SizeExpr &size : getShape(tensor)) {
+    Substitution typical;
+    size.walk([&](const Atom &atom) {
+      if (atom.isSymbol())
+        typical.emplace(atom.getName(), 64);
+    });
+    count *= static_cast<double>(std::max<int64_t>(
+        size.substitute(typical).getConstant().value_or(1), 1));
+  }
+  return count;
+}
+
+/// Whether the op gives each element of its source many times over: all along
+/// some axis, or as overlapping windows do.
+static bool repeats(Operation *op) {
+  if (!isa<ReindexOp, GatherOp>(op))
+    return false;
+  if (estimateCount(op->getResult(0)) > 1.5 * estimateCount(op->getOperand(0)))
+    return true;
   auto reindex = dyn_cast<ReindexOp>(op);
   if (!reindex)
     return false;
@@ -61,6 +84,29 @@ static bool isBroadcast(Operation *op) {
       });
 }
 
+/// The scan that the op is, or whose results alone it maps. Such a map rounds a
+/// wide total, so it is the better of the two to store.
+static ScanOp findScan(Operation *op) {
+  auto map = dyn_cast<MapOp>(op);
+  if (!map || map.getInputs().empty())
+    return dyn_cast<ScanOp>(op);
+  auto scan = map.getInputs()[0].getDefiningOp<ScanOp>();
+  bool isAlone = llvm::all_of(map.getInputs(), [&](Value input) {
+    return input.getDefiningOp() == scan;
+  });
+  return isAlone ? scan : nullptr;
+}
+
+/// How the kernel that stores the op's results has to run.
+static Traversal getTraversal(Operation *op) {
+  using Kind = Traversal::Kind;
+  if (ScanOp scan = findScan(op))
+    return {Kind::Scan, {scan.getAxis()}};
+  if (auto scatter = dyn_cast<ScatterOp>(op))
+    return {Kind::Scatter, llvm::to_vector(scatter.getKeep())};
+  return {isa<SortOp>(op) ? Kind::Sort : Kind::Map};
+}
+
 namespace {
 struct Use {
   unsigned group;
@@ -69,7 +115,10 @@ struct Use {
   std::shared_ptr<const Facts> facts;
   /// Whether each element is needed many times.
   bool repeated = false;
-  bool inFold = false;
+  /// Whether a long reduction cannot, or should not, be computed here.
+  bool barsFolds = false;
+  /// Whether only some points of the kernel may come here.
+  bool guarded = false;
   /// How often the op's code may be repeated, by unrolling and in branches.
   int64_t copies = 1;
   /// The ops between this one and an output.
@@ -78,20 +127,33 @@ struct Use {
 
 class Partitioner {
 public:
-  explicit Partitioner(const Facts &facts) : facts(facts) {}
-
   Partition run(Block &body) {
-    for (Operation &op : body.without_terminator())
-      costs[&op] = estimateCost(&op);
     returnOp = body.getTerminator();
+    for (Operation &op : body) {
+      costs[&op] = estimateCost(&op);
+      auto bind = dyn_cast<BindOp>(op);
+      if (&op == returnOp || (bind && !isHostValue(bind.getValue())))
+        partition.phases.push_back({&op, getFactsAt(&op)});
+    }
+    phase = partition.phases.size() - 1;
     for (OpOperand &result : returnOp->getOpOperands())
       addUse(result.get(),
              addOutput({result.get(), result.getOperandNumber()}, 0));
 
     for (Operation &op : llvm::reverse(body.without_terminator())) {
+      if (phase > 0 && partition.phases[phase - 1].end == &op) {
+        --phase;
+        storeFor(cast<BindOp>(op).getValueMutable(), 0);
+        continue;
+      }
       SmallVector<Use> opUses = uses.lookup(&op);
-      if (shouldStore(&op, opUses))
+      if (auto assertion = dyn_cast<AssertOp>(op)) {
+        unsigned group = findGroup(getShape(assertion.getHolds()), 0, {});
+        partition.groups[group].assertions.push_back(assertion);
+        opUses = {getRootUse(group, false)};
+      } else if (shouldStore(&op, opUses)) {
         opUses = {store(&op, opUses)};
+      }
       for (const Use &use : opUses)
         propagate(&op, use);
     }
@@ -101,6 +163,8 @@ public:
 private:
   /// The cost of one element, with all that would be computed along with it.
   int64_t estimateCost(Operation *op) const {
+    if (getTraversal(op).kind != Traversal::Kind::Map)
+      return 1;
     int64_t sum = 0, largest = 0;
     llvm::SmallPtrSet<Operation *, 4> seen;
     for (Value operand : op->getOperands()) {
@@ -119,8 +183,18 @@ private:
     }
     if (isa<ConcatOp>(op))
       return largest + 1;
-    // Whatever is costly under a broadcast gets stored.
-    return isBroadcast(op) && sum > maxRepeatedCost ? 1 : sum;
+    // Whatever is costly and repeated gets stored.
+    return repeats(op) && sum > maxRepeatedCost ? 1 : sum;
+  }
+
+  /// Whether the one use visits each element in its own place, in a kernel that
+  /// can carry values along the scan's axis.
+  bool canScanAt(ArrayRef<Use> opUses, const Traversal &scan) const {
+    const Use &use = opUses.front();
+    const Traversal &present = partition.groups[use.group].traversal;
+    return opUses.size() == 1 && !use.guarded &&
+           (present == scan || present.kind == Traversal::Kind::Map) &&
+           use.index == getRootUse(use.group, false).index;
   }
 
   bool shouldStore(Operation *op, ArrayRef<Use> opUses) const {
@@ -134,13 +208,17 @@ private:
     };
     if (opUses.size() > maxUses || llvm::any_of(opUses, isUnwieldy))
       return true;
+    if (Traversal traversal = getTraversal(op);
+        traversal.kind != Traversal::Kind::Map)
+      return traversal.kind != Traversal::Kind::Scan ||
+             !canScanAt(opUses, traversal);
     // Storing a view would not save the work behind it, which decides for
     // itself, and could take far more memory.
     if (!isa<MapOp, ReduceOp>(op))
       return false;
     if (auto reduce = dyn_cast<ReduceOp>(op);
         reduce && !getUnrolledLength(reduce) &&
-        llvm::any_of(opUses, std::mem_fn(&Use::inFold)))
+        llvm::any_of(opUses, std::mem_fn(&Use::barsFolds)))
       return true;
     int64_t cost = costs.lookup(op);
     return (llvm::any_of(opUses, std::mem_fn(&Use::repeated)) &&
@@ -148,25 +226,46 @@ private:
            cost * static_cast<int64_t>(opUses.size() - 1) > maxDuplicatedCost;
   }
 
-  /// Adds the output to a group of the stage, and returns its use there.
-  Use addOutput(const Output &output, unsigned stage) {
-    bool isPairs = output.value.getDefiningOp<InterleaveOp>() != nullptr;
-    Shape domain = facts.simplify(getShape(output.value).drop_back(isPairs));
+  /// A group of the current phase and the given stage that has room.
+  unsigned findGroup(ArrayRef<SizeExpr> shape, unsigned stage,
+                     const Traversal &traversal) {
+    Shape domain = partition.phases[phase].facts.simplify(shape);
     auto *group = llvm::find_if(partition.groups, [&](const Group &g) {
-      return g.stage == stage && g.domain == domain &&
-             g.outputs.size() < maxOutputs;
+      return g.phase == phase && g.stage == stage && g.domain == domain &&
+             g.traversal == traversal &&
+             traversal.kind != Traversal::Kind::Sort &&
+             g.outputs.size() + g.assertions.size() < maxOutputs;
     });
     if (group == partition.groups.end())
-      group = &partition.groups.emplace_back(Group{domain, stage, {}});
-    group->outputs.push_back(output);
-    return getRootUse(group - partition.groups.begin(), isPairs);
+      group = &partition.groups.emplace_back(
+          Group{domain, phase, stage, traversal});
+    return group - partition.groups.begin();
+  }
+
+  /// Adds the output to a group of the stage, and returns its use there.
+  Use addOutput(const Output &output, unsigned stage,
+                const Traversal &traversal = {}) {
+    bool isPairs = output.value.getDefiningOp<InterleaveOp>() != nullptr;
+    Value walked = output.value;
+    if (traversal.kind == Traversal::Kind::Scatter)
+      walked = output.value.getDefiningOp<ScatterOp>().getUpdates();
+    unsigned group =
+        findGroup(getShape(walked).drop_back(isPairs), stage, traversal);
+    partition.groups[group].outputs.push_back(output);
+    return getRootUse(group, isPairs);
+  }
+
+  /// Gives an operand a buffer of its own, which its op may overwrite.
+  void storeFor(OpOperand &operand, unsigned stage) {
+    addUse(operand.get(), addOutput({operand.get(), {}, &operand}, stage));
   }
 
   Use getRootUse(unsigned group, bool isPairs) const {
     Loops loops;
     for (const SizeExpr &size : partition.groups[group].domain)
       loops.push_back({"#i" + std::to_string(loops.size()), size});
-    auto known = std::make_shared<Facts>(facts);
+    auto known = std::make_shared<Facts>(
+        partition.phases[partition.groups[group].phase].facts);
     known->addLoops(loops);
     Use use{group, known->simplify(getIndices(loops)), known};
     if (isPairs)
@@ -181,7 +280,7 @@ private:
   Output claimResult(Value value) {
     for (Group &group : partition.groups) {
       auto *found = llvm::find_if(group.outputs, [&](const Output &output) {
-        return output.value == value && group.stage == 0;
+        return output.value == value && output.result && group.stage == 0;
       });
       if (found != group.outputs.end()) {
         Output output = *found;
@@ -189,7 +288,7 @@ private:
         return output;
       }
     }
-    return {value, std::nullopt};
+    return {value};
   }
 
   /// The returned pairs that consist of the op's two results, if any.
@@ -207,8 +306,9 @@ private:
     for (const Use &use : opUses)
       stage = std::max(stage, partition.groups[use.group].stage + 1);
 
+    Traversal traversal = getTraversal(op);
     if (Value pairs = findReturnedPairs(op)) {
-      unsigned group = addOutput(claimResult(pairs), stage).group;
+      unsigned group = addOutput(claimResult(pairs), stage, traversal).group;
       for (OpResult part : op->getResults())
         partition.homes[part] = {pairs, group, part.getResultNumber()};
       return getRootUse(group, false);
@@ -222,7 +322,7 @@ private:
       if (root)
         partition.groups[root->group].outputs.push_back(output);
       else
-        root = addOutput(output, stage);
+        root = addOutput(output, stage, traversal);
       partition.homes[result] = {result, root->group, std::nullopt};
     }
     return root.value_or(Use());
@@ -235,7 +335,8 @@ private:
     for (Use &known : uses[op]) {
       if (known.group == use.group && known.index == use.index) {
         known.repeated |= use.repeated;
-        known.inFold |= use.inFold;
+        known.barsFolds |= use.barsFolds;
+        known.guarded |= use.guarded;
         known.copies = std::max(known.copies, use.copies);
         known.depth = std::max(known.depth, use.depth);
         return;
@@ -244,12 +345,56 @@ private:
     uses[op].push_back(use);
   }
 
+  /// The use of a gather's source. The parts of a complex one get the same.
+  Use getSourceUse(GatherOp gather, Use use) {
+    Shape picked;
+    for (Value index : gather.getIndices())
+      picked.push_back(SizeExpr::symbol(
+          "#g" + std::to_string(
+                     picks
+                         .try_emplace({index.getAsOpaquePointer(), use.index},
+                                      picks.size())
+                         .first->second)));
+    use.index =
+        getPickedIndex(gather.getAlong(), gather.getKeep(), use.index, picked);
+    use.repeated |= repeats(gather);
+    use.barsFolds = use.guarded = true;
+    use.copies *= 2;
+    return use;
+  }
+
   void propagate(Operation *op, Use use) {
+    ++use.depth;
+    if (findScan(op)) {
+      partition.groups[use.group].traversal = getTraversal(op);
+      use.barsFolds = true;
+    }
+    unsigned earlier = partition.groups[use.group].stage + 1;
+    if (isa<SortOp>(op)) {
+      for (OpOperand &operand : op->getOpOperands())
+        storeFor(operand, earlier);
+      return;
+    }
+    if (auto gather = dyn_cast<GatherOp>(op)) {
+      addUse(gather.getSource(), getSourceUse(gather, use));
+      for (Value index : gather.getIndices())
+        addUse(index, use);
+      return;
+    }
+    if (auto scatter = dyn_cast<ScatterOp>(op)) {
+      storeFor(scatter.getBaseMutable(), earlier);
+      use.barsFolds = true;
+      addUse(scatter.getUpdates(), use);
+      for (Value index : scatter.getIndices())
+        addUse(index, use);
+      return;
+    }
+
     if (auto view = dyn_cast<ViewOpInterface>(op)) {
       use.index = use.facts->simplify(view.getSourceIndex(use.index));
-      use.repeated |= isBroadcast(op);
+      use.repeated |= repeats(op);
     } else if (isa<InterleaveOp>(op)) {
-      use.index.pop_back();
+      use.guarded |= use.index.pop_back_val() != getPartIndex();
     } else if (isa<DeinterleaveOp>(op)) {
       use.index.push_back(getPartIndex());
     } else if (auto reduce = dyn_cast<ReduceOp>(op)) {
@@ -262,15 +407,17 @@ private:
       known->addLoops(loops);
       use.facts = known;
       use.index = getOperandIndex(reduce, use.index, getIndices(loops));
-      use.inFold |= !getUnrolledLength(reduce);
+      use.barsFolds |= !getUnrolledLength(reduce);
+      use.guarded = true;
       use.copies *= getUnrolledLength(reduce).value_or(1);
     }
 
-    ++use.depth;
     // Branches share nothing with each other until they are merged.
     auto concat = dyn_cast<ConcatOp>(op);
-    if (concat)
+    if (concat) {
       use.copies *= 2;
+      use.guarded = true;
+    }
     for (Value operand : op->getOperands()) {
       addUse(operand, use);
       if (concat) {
@@ -280,14 +427,15 @@ private:
     }
   }
 
-  const Facts &facts;
   Operation *returnOp = nullptr;
+  /// That of the op being visited.
+  unsigned phase = 0;
+  /// Numbers each tensor of indices at each position where it is used.
+  std::map<std::pair<const void *, Shape>, size_t> picks;
   Partition partition;
   DenseMap<Operation *, int64_t> costs;
   DenseMap<Operation *, SmallVector<Use>> uses;
 };
 } // namespace
 
-Partition argand::partition(Block &body, const Facts &facts) {
-  return Partitioner(facts).run(body);
-}
+Partition argand::partition(Block &body) { return Partitioner().run(body); }

@@ -11,16 +11,44 @@ namespace argand {
 struct Output {
   mlir::Value value;
   /// The function's result that the buffer is, if any.
-  std::optional<unsigned> result;
+  std::optional<unsigned> result = {};
+  /// The operand of a scatter, sort or bind that alone gets the buffer, if any.
+  mlir::OpOperand *consumer = nullptr;
 };
 
-/// The outputs of one kernel.
+/// What a kernel does at each point, apart from the values that it stores.
+struct Traversal {
+  enum class Kind : uint8_t {
+    Map,     ///< Nothing more.
+    Scan,    ///< Carries values along `axes[0]`.
+    Scatter, ///< Its outputs are scatters that keep `axes`.
+    Sort,    ///< Its one output is a sort.
+  };
+  Kind kind = Kind::Map;
+  llvm::SmallVector<int64_t> axes = {};
+
+  bool operator==(const Traversal &other) const = default;
+};
+
+/// The work of one kernel.
 struct Group {
-  /// Their shape. For one made by `argand.interleave` it is that of its parts.
+  /// The shape of its outputs. For one made by `argand.interleave` it is that
+  /// of its parts, and for a scatter that of its updates.
   Shape domain;
-  /// A group reads only what groups of a higher stage wrote.
+  /// How many sizes have been read from data when it runs.
+  unsigned phase = 0;
+  /// Within a phase, a group reads only what groups of a higher stage wrote.
   unsigned stage = 0;
-  llvm::SmallVector<Output> outputs;
+  Traversal traversal;
+  llvm::SmallVector<Output> outputs = {};
+  llvm::SmallVector<AssertOp> assertions = {};
+};
+
+/// The ops up to one that reads a size from data, or up to the end. What is
+/// known of that size is not yet checked, so no earlier kernel may rely on it.
+struct Phase {
+  mlir::Operation *end;
+  Facts facts;
 };
 
 /// Where kernels read a value that they do not compute.
@@ -33,12 +61,13 @@ struct Home {
 };
 
 struct Partition {
-  llvm::SmallVector<Group> groups;
+  llvm::SmallVector<Phase, 1> phases;
+  llvm::SmallVector<Group, 0> groups;
   llvm::DenseMap<mlir::Value, Home> homes;
 };
 
 /// The block holds core ops, and ends in the op that returns its results.
-Partition partition(mlir::Block &body, const Facts &facts);
+Partition partition(mlir::Block &body);
 
 /// The sizes of the axes that a reduction combines.
 Shape getReducedSizes(ReduceOp op);

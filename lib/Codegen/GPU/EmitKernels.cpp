@@ -32,13 +32,15 @@ static constexpr int32_t warpSize = 32;
 static constexpr unsigned globalAddressSpace = 1;
 /// The widest access that every supported chip has, in bytes.
 static constexpr int32_t widestAccess = 16;
+/// The elements that a thread merges in one round of a sort.
+static constexpr int64_t mergedPerThread = 8;
 /// Every chip and driver takes 4 KB of parameters.
 static constexpr size_t maxParameters = 4096 / 8;
 
 namespace {
 /// How one variant spreads a kernel over threads.
 struct Schedule {
-  /// Whether a warp shares each reduction.
+  /// Whether a warp shares each reduction, or each row of a scan.
   bool byWarp = false;
   /// The consecutive iterations of the innermost loop that a thread takes.
   unsigned lanes = 1;
@@ -61,6 +63,10 @@ public:
       digits[reuse - indexing.getLoops(kernel).begin()].extent =
           ceilDiv(reuse->extent, tile);
     }
+    if (isSort(kernel))
+      digits.back().extent = ceilDiv(digits.back().extent, mergedPerThread);
+    if (const Loop *loop = indexing.getScanLoop())
+      llvm::erase(digits, *loop);
     if (schedule.byWarp)
       digits.push_back({laneName.str(), warpSize});
     for (BlockArgument buffer : kernel.getBuffers()) {
@@ -73,27 +79,26 @@ public:
 
   VariantAttr emit(gpu::GPUModuleOp module, StringRef name) {
     builder.setInsertionPointToEnd(module.getBody());
-    SmallVector<Type> types(getParameters(kernel, indexing.getLayout()).size(),
-                            builder.getI64Type());
-    std::fill_n(
-        types.begin(), kernel.getBuffers().size(),
-        LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace));
-    auto function = gpu::GPUFuncOp::create(builder, getEntryName(kernel, name),
-                                           builder.getFunctionType(types, {}));
+    function = gpu::GPUFuncOp::create(builder, getEntryName(kernel, name),
+                                      builder.getFunctionType({}, {}));
     function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                       builder.getUnitAttr());
+    entry = &function.front();
+    builder.setInsertionPointToEnd(entry);
+    SizeExpr work = product(getExtents(digits));
+    emitThreads(work, bindParameters());
     // No launch bound is declared: given one, ptxas spills for occupancy's
     // sake. These let loads go through the read-only cache, and pass stores.
     for (unsigned buffer : llvm::seq(kernel.getBuffers().size())) {
+      if (kernel.getRole(buffer) == BufferRole::Scalar)
+        continue;
       function.setArgAttr(buffer, LLVM::LLVMDialect::getNoAliasAttrName(),
                           builder.getUnitAttr());
-      if (kernel.getRole(buffer) != BufferRole::Out)
+      if (!kernel.isWritten(buffer) ||
+          (isSort(kernel) && kernel.getRole(buffer) == BufferRole::Update))
         function.setArgAttr(buffer, LLVM::LLVMDialect::getReadonlyAttrName(),
                             builder.getUnitAttr());
     }
-    builder.setInsertionPointToEnd(&function.front());
-    SizeExpr work = product(getExtents(digits));
-    emitThreads(work, bindParameters(function.getArguments()));
     gpu::ReturnOp::create(builder);
 
     SmallVector<Predicate> conditions;
@@ -102,12 +107,22 @@ public:
           mod(indexing.getLoops(kernel).back().extent, schedule.lanes), 0));
     if (schedule.narrow && digits.size() > 1)
       conditions.push_back(Predicate::lessEqual(work, INT32_MAX));
-    return describeVariant(indexing, name, alignments,
-                           Predicate::all(conditions), work, blockSize);
+    return describeVariant(name, alignments, Predicate::all(conditions), work,
+                           blockSize);
   }
 
 private:
   static constexpr StringLiteral laneName = "#lane";
+
+  Value addParameter(bool isAddress) override {
+    Type type = builder.getI64Type();
+    if (isAddress)
+      type =
+          LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace);
+    Value parameter = entry->addArgument(type, kernel.getLoc());
+    function.setType(builder.getFunctionType(entry->getArgumentTypes(), {}));
+    return parameter;
+  }
 
   /// The iterations of the reuse loop that one thread takes. More would save
   /// little, and leave small problems with too few threads.
@@ -151,14 +166,72 @@ private:
     }
 
     Block &body = *kernel.getBody();
+    if (isSort(kernel))
+      return emitMerge(
+          apply<arith::MulIOp>(frame.symbols.lookup(digits.back().name),
+                               getIndex(mergedPerThread)),
+          mergedPerThread, frame);
+    if (const Loop *loop = indexing.getScanLoop())
+      return emitScan(*loop, frame);
     if (reuse)
       return emitTile(frame);
     if (!schedule.byWarp)
       return emitOps(body, frame);
-    emitOps(body, frame, [](Operation *op) { return !isa<StoreOp>(op); });
+    emitOps(body, frame, std::not_fn(isWrite));
     enterIf(arith::CmpIPredicate::eq, frame.symbols.lookup(laneName),
             getIndex(0));
-    emitOps(body, frame, llvm::IsaPred<StoreOp>);
+    emitOps(body, frame, isWrite);
+  }
+
+  /// A thread walks the whole loop, or a warp does, 32 elements at a step.
+  void emitScan(const Loop &loop, Frame &frame) {
+    Value end = emitSize(loop.extent, frame);
+    auto steps = scf::ForOp::create(builder, getIndex(0), end,
+                                    getIndex(schedule.byWarp ? warpSize : 1));
+    builder.setInsertionPointToStart(steps.getBody());
+    Value index = frame.symbols[loop.name] = steps.getInductionVar();
+    frame.isFirstStep = compare(arith::CmpIPredicate::eq, index, getIndex(0));
+    if (!schedule.byWarp)
+      return emitOps(*kernel.getBody(), frame);
+    // Threads past the end must join the shuffles, so they repeat the last.
+    index = apply<arith::AddIOp>(index, frame.symbols.lookup(laneName));
+    frame.symbols[loop.name] =
+        apply<arith::MinSIOp>(index, apply<arith::SubIOp>(end, getIndex(1)));
+    emitOps(*kernel.getBody(), frame, std::not_fn(isWrite));
+    enterIf(arith::CmpIPredicate::slt, index, end);
+    emitOps(*kernel.getBody(), frame, isWrite);
+  }
+
+  Values scanStep(PrefixOp op, Values values, const Frame &frame) override {
+    for (int32_t distance = 1; schedule.byWarp && distance < warpSize;
+         distance *= 2) {
+      Value hasEarlier =
+          compare(arith::CmpIPredicate::sge, frame.symbols.lookup(laneName),
+                  getIndex(distance));
+      Values earlier = getIdentity(op, op.getIdentity(), 1);
+      for (auto [shifted, value] : llvm::zip_equal(earlier, values))
+        shifted =
+            choose(hasEarlier, shuffle(value, gpu::ShuffleMode::UP, distance),
+                   shifted);
+      values = combine(op.getCombiner(), earlier, values, frame);
+    }
+    return values;
+  }
+
+  Value spreadLast(Value value, const Frame &) override {
+    return schedule.byWarp ? shuffle(value, gpu::ShuffleMode::IDX, warpSize - 1)
+                           : value;
+  }
+
+  void emitUpdate(AccumulateOp op, Value value, const Frame &frame) override {
+    const Access &access = indexing.getAccess(op);
+    auto operation = isa<FloatType>(value.getType()) ? LLVM::AtomicBinOp::fadd
+                                                     : LLVM::AtomicBinOp::add;
+    LLVM::AtomicRMWOp::create(
+        builder,
+        op.getKind() == Accumulation::Max ? LLVM::AtomicBinOp::max : operation,
+        getAddress(access, emitSize(access.offset, frame)), value,
+        LLVM::AtomicOrdering::monotonic, "device");
   }
 
   void unroll(scf::ForOp loop, int32_t count) {
@@ -172,8 +245,7 @@ private:
 
   /// Moves the builder into the body of a new `scf.if`.
   void enterIf(arith::CmpIPredicate relation, Value a, Value b) {
-    auto branch = scf::IfOp::create(
-        builder, arith::CmpIOp::create(builder, relation, a, b), false);
+    auto branch = scf::IfOp::create(builder, compare(relation, a, b), false);
     builder.setInsertionPointToStart(branch.thenBlock());
   }
 
@@ -199,7 +271,7 @@ private:
   /// Each thread of the warp accumulates every 32nd element. Five exchanges
   /// then leave the total in all of them.
   Values emitFold(FoldOp fold, const Frame &frame) override {
-    if (!schedule.byWarp)
+    if (!schedule.byWarp || indexing.getScanLoop())
       return Emitter::emitFold(fold, frame);
     ArrayRef<Loop> loops = indexing.getLoops(fold);
     Values total = foldOuterLoops(fold, loops, frame, 1, [&](const Frame &in) {
@@ -210,38 +282,38 @@ private:
                         });
     });
     for (int32_t distance = warpSize / 2; distance > 0; distance /= 2) {
-      Values others = llvm::map_to_vector(
-          total, [&](Value value) { return exchange(value, distance); });
-      total = combine(fold, total, others, frame);
+      Values others = llvm::map_to_vector(total, [&](Value value) {
+        return shuffle(value, gpu::ShuffleMode::XOR, distance);
+      });
+      total = combine(fold.getCombiner(), total, others, frame);
     }
     return total;
   }
 
-  /// The value of the thread whose number differs by `distance`, one bit. A
-  /// shuffle moves 32 bits.
-  Value exchange(Value value, int32_t distance) {
+  /// The value of another thread of the warp. One instruction moves 32 bits.
+  Value shuffle(Value value, gpu::ShuffleMode mode, int32_t distance) {
     Type type = value.getType(), i32 = builder.getI32Type();
     unsigned bits = type.getIntOrFloatBitWidth();
     if (bits == 32)
-      return gpu::ShuffleOp::create(builder, value, distance, warpSize,
-                                    gpu::ShuffleMode::XOR)
+      return gpu::ShuffleOp::create(builder, value, distance, warpSize, mode)
           .getShuffleResult();
     Type integer = builder.getIntegerType(bits);
     value = builder.createOrFold<arith::BitcastOp>(integer, value);
     if (bits < 32) {
       value = arith::TruncIOp::create(
           builder, integer,
-          exchange(arith::ExtUIOp::create(builder, i32, value), distance));
+          shuffle(arith::ExtUIOp::create(builder, i32, value), mode, distance));
     } else {
-      auto exchangeHalf = [&](int64_t shift) {
+      auto shuffleHalf = [&](int64_t shift) {
         Value half = arith::TruncIOp::create(
             builder, i32, apply<arith::ShRUIOp>(value, getIndex(shift)));
         return apply<arith::ShLIOp>(
-            arith::ExtUIOp::create(builder, integer, exchange(half, distance)),
+            arith::ExtUIOp::create(builder, integer,
+                                   shuffle(half, mode, distance)),
             getIndex(shift));
       };
-      Value low = exchangeHalf(0);
-      value = apply<arith::OrIOp>(low, exchangeHalf(32));
+      Value low = shuffleHalf(0);
+      value = apply<arith::OrIOp>(low, shuffleHalf(32));
     }
     return builder.createOrFold<arith::BitcastOp>(type, value);
   }
@@ -279,6 +351,7 @@ private:
   }
 
   Schedule schedule;
+  gpu::GPUFuncOp function;
   /// The loops that a thread's number spans.
   Loops digits;
   const Loop *reuse;
@@ -300,12 +373,24 @@ static bool fillsWarp(const Indexing &indexing) {
       .wasInterrupted();
 }
 
+/// Whether a warp should share each row of a scan: its elements lie side by
+/// side, or the rows that do are too few to fill one.
+static bool scansByWarp(const Indexing &indexing) {
+  const Loop *loop = indexing.getScanLoop();
+  ArrayRef<Loop> loops = indexing.getLoops(indexing.getKernel());
+  return loop && product(getExtents(ArrayRef(loop + 1, loops.end())))
+                         .getConstant()
+                         .value_or(warpSize) < warpSize / 4;
+}
+
 /// The most lanes with which every access stays one instruction. An access
 /// split in two would touch each sector twice.
 static unsigned getWidestLanes(const Indexing &indexing) {
   ArrayRef<Loop> loops = indexing.getLoops(indexing.getKernel());
   // A kernel that is bound by its arithmetic is better off with more threads.
-  if (loops.empty() || isArithmeticBound(indexing.getKernel()))
+  if (loops.empty() || isArithmeticBound(indexing.getKernel()) ||
+      isSort(indexing.getKernel()) || indexing.getScanLoop() ||
+      indexing.accumulates())
     return 1;
   const Loop &loop = loops.back();
   bool diverges = false;
@@ -313,6 +398,12 @@ static unsigned getWidestLanes(const Indexing &indexing) {
     branch.getCondition().walkSizes(
         [&](const SizeExpr &expr) { diverges |= expr.mentions(loop.name); });
   });
+  for (Operation &op : *indexing.getKernel().getBody())
+    op.walk([&](LookupOp lookup) {
+      for (Value index : lookup.getIndices())
+        diverges |=
+            &op != lookup || indexing.varies(index.getDefiningOp(), loop.name);
+    });
   auto fits = [&](unsigned lanes) {
     return !Predicate::equal(mod(loop.extent, lanes), 0).isFalse() &&
            llvm::all_of(indexing.getAccesses(), [&](const Access &access) {
@@ -343,15 +434,8 @@ struct EmitGPUKernelsPass
     for (KernelOp kernel : getOperation().getOps<KernelOp>()) {
       Indexing dense(kernel, Layout::getDense(kernel));
       Indexing strided(kernel, Layout::getStrided(kernel));
-      if (size_t count = getParameters(kernel, strided.getLayout()).size();
-          count > maxParameters) {
-        kernel.emitError(
-            "this reads too many tensors for one GPU kernel: their ")
-            << count << " addresses, sizes and strides pass the limit of "
-            << maxParameters;
-        return signalPassFailure();
-      }
-      bool byWarp = dense.prefersFoldLoops() && fillsWarp(dense);
+      bool byWarp =
+          (dense.prefersFoldLoops() && fillsWarp(dense)) || scansByWarp(dense);
       unsigned lanes = byWarp ? 1 : getWidestLanes(dense);
 
       SmallVector<VariantAttr> variants;
@@ -371,6 +455,18 @@ struct EmitGPUKernelsPass
         add("dense", dense,
             {byWarp, 1, /*aligned=*/lanes == 1, /*narrow=*/true});
       add("strided", strided, {byWarp});
+      for (VariantAttr variant : variants) {
+        size_t count = getParameters(kernel, strided.getLayout(),
+                                     variant.getDivisors().size())
+                           .size();
+        if (count <= maxParameters)
+          continue;
+        kernel.emitError(
+            "this reads too many tensors for one GPU kernel: their ")
+            << count << " addresses, sizes and strides pass the limit of "
+            << maxParameters;
+        return signalPassFailure();
+      }
       kernel.setVariantsAttr(builder.getArrayAttr(
           SmallVector<Attribute>(variants.begin(), variants.end())));
     }

@@ -2,8 +2,11 @@ add_argand_library(ArgandDialect
   CoreOps.cpp
   Dialect.cpp
   ElementwiseOps.cpp
+  IndexingOps.cpp
+  KernelBodyOps.cpp
   KernelOps.cpp
   LayoutOps.cpp
+  RepetitionOps.cpp
   Rules.cpp
   SizeOps.cpp
   Symbols.cpp

@@ -1,4 +1,4 @@
-//===- CoreOps.cpp - map, reduce and index --------------------------------===//
+//===- CoreOps.cpp - map, reduce, scan and index --------------------------===//
 
 #include "Rules.h"
 
@@ -13,17 +13,6 @@ static SmallVector<Type> getScalarTypes(ValueRange tensors) {
       tensors, [](Value v) { return getTensorType(v).getScalarType(); });
 }
 
-/// Checks that all the values have the shape of `model`.
-static LogicalResult verifyShapes(Operation *op, Value model,
-                                  ValueRange values) {
-  for (Value value : values)
-    if (getShape(value) != getShape(model))
-      return op->emitOpError("needs tensors of one shape, not ")
-             << toString(getShape(model)) << " and "
-             << toString(getShape(value));
-  return success();
-}
-
 //===----------------------------------------------------------------------===//
 // map
 //===----------------------------------------------------------------------===//
@@ -32,8 +21,8 @@ LogicalResult MapOp::verifyRegions() {
   if (getNumResults() == 0)
     return emitOpError("needs a result");
   return failure(
-      failed(verifyShapes(*this, getResult(0), getResults())) ||
-      failed(verifyShapes(*this, getResult(0), getInputs())) ||
+      failed(checkShapes(getLoc(), getResult(0), getResults())) ||
+      failed(checkShapes(getLoc(), getResult(0), getInputs())) ||
       failed(verifyScalarRegion(*this, getBody(), getScalarTypes(getInputs()),
                                 getScalarTypes(getResults()))));
 }
@@ -130,7 +119,34 @@ LogicalResult ReduceOp::inferReturnTypes(MLIRContext *,
 }
 
 LogicalResult ReduceOp::verifyRegions() {
-  return failure(failed(verifyShapes(*this, getInputs()[0], getInputs())) ||
+  return failure(failed(checkShapes(getLoc(), getInputs()[0], getInputs())) ||
+                 failed(verifyCombiner(*this, getCombiner(), getIdentity(),
+                                       getScalarTypes(getInputs()))));
+}
+
+//===----------------------------------------------------------------------===//
+// scan
+//===----------------------------------------------------------------------===//
+
+LogicalResult argand::inferScannedTypes(std::optional<Location> location,
+                                        TypeRange sources, int64_t axis,
+                                        SmallVectorImpl<Type> &types) {
+  if (failed(expectTensors(location, sources)) ||
+      failed(checkAxis(location, axis, cast<SizedTensorType>(sources[0]))))
+    return failure();
+  llvm::append_range(types, sources);
+  return success();
+}
+
+LogicalResult ScanOp::inferReturnTypes(MLIRContext *,
+                                       std::optional<Location> location,
+                                       Adaptor op,
+                                       SmallVectorImpl<Type> &types) {
+  return inferScannedTypes(location, op.getInputs(), op.getAxis(), types);
+}
+
+LogicalResult ScanOp::verifyRegions() {
+  return failure(failed(checkShapes(getLoc(), getInputs()[0], getInputs())) ||
                  failed(verifyCombiner(*this, getCombiner(), getIdentity(),
                                        getScalarTypes(getInputs()))));
 }

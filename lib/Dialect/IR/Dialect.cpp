@@ -32,9 +32,16 @@ static LogicalResult verifySignatureAttribute(Operation *function, Type type,
       return function->emitError("'argand.name' must be a string");
     return success();
   }
+  auto tensor = dyn_cast<SizedTensorType>(type);
+  if (attribute.getName() == ArgandDialect::scalarAttrName) {
+    if (!tensor || !tensor.holdsScalar())
+      return function->emitError("'argand.scalar' needs a tensor of i64 or f64 "
+                                 "with no axes, not ")
+             << type;
+    return success();
+  }
   if (attribute.getName() != ArgandDialect::complexAttrName)
     return function->emitError("unknown attribute ") << attribute.getName();
-  auto tensor = dyn_cast<SizedTensorType>(type);
   if (!tensor || !tensor.holdsPairs())
     return function->emitError("'argand.complex' needs a tensor of f32 or f64 "
                                "whose last axis has size 2, not ")
@@ -53,8 +60,20 @@ ArgandDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsigned index,
 
 LogicalResult ArgandDialect::verifyRegionResultAttribute(
     Operation *op, unsigned, unsigned index, NamedAttribute attribute) {
+  if (attribute.getName() == scalarAttrName)
+    return op->emitError("only an argument can be marked 'argand.scalar'");
   auto function = dyn_cast<FunctionOpInterface>(op);
   return !function ? success()
                    : verifySignatureAttribute(
                          op, function.getResultTypes()[index], attribute);
+}
+
+bool argand::isScalarArgument(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument || !argument.getOwner()->isEntryBlock())
+    return false;
+  auto function =
+      dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return function && function.getArgAttr(argument.getArgNumber(),
+                                         ArgandDialect::scalarAttrName);
 }

@@ -10,19 +10,21 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
                                            SmallVectorImpl<Type> &types) {
   if (failed(expectTensors(location, operands)))
     return failure();
-  auto first = cast<SizedTensorType>(operands.front());
+  size_t conditions = kind == ResultKind::Chosen && operands.size() > 1;
+  auto first = cast<SizedTensorType>(operands[conditions]);
   Type part = getPartType(first.getElementType());
   bool complex = kind == ResultKind::Complex;
   Shape shape;
-  for (Type operand : operands) {
+  for (auto [number, operand] : llvm::enumerate(operands)) {
     auto type = cast<SizedTensorType>(operand);
-    if (getPartType(type.getElementType()) != part)
+    if (number >= conditions && getPartType(type.getElementType()) != part)
       return emitOptionalError(
           location, "the operands hold ", first.getElementType(), " and ",
           type.getElementType(),
           "; give them one precision with 'argand.convert'");
-    complex |= kind == ResultKind::Widest && type.isComplex();
+    complex |= (kind == ResultKind::Widest || conditions) && type.isComplex();
 
+    Shape before = shape;
     if (type.getRank() > shape.size())
       shape.insert(shape.begin(), type.getRank() - shape.size(), 1);
     size_t axis = shape.size() - type.getRank();
@@ -32,7 +34,7 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
         joined = size;
       else if (size != 1 && size != joined)
         return emitOptionalError(
-            location, "cannot broadcast ", toString(first.getShape()), " with ",
+            location, "cannot broadcast ", toString(before), " with ",
             toString(type.getShape()), ": axis ", axis - 1, " has sizes ",
             joined.str(), " and ", size.str(),
             Predicate::equal(size, joined).isFalse()
@@ -45,6 +47,8 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
                              "complex numbers have f32 or f64 parts, "
                              "not ",
                              part);
+  if (kind == ResultKind::Bool)
+    part = IntegerType::get(part.getContext(), 1);
   return appendTensorType(location, shape,
                           complex ? ComplexType::get(part) : part, types);
 }

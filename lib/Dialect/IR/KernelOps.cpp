@@ -8,27 +8,39 @@ using namespace mlir;
 Substitution KernelOp::bindSymbols(ArrayRef<SizeExpr> sizes) {
   Substitution values;
   for (auto [symbol, size] : llvm::zip_equal(getSymbols(), sizes))
-    values.emplace(symbol.str(), size);
+    values.emplace(symbol.str(Syntax::Attribute), size);
   return values;
+}
+
+static bool suits(SizedTensorType type, BufferRole role) {
+  if (role == BufferRole::StridedPairs)
+    return type.holdsPairs();
+  if (role == BufferRole::Scalar)
+    return type.holdsScalar();
+  if (role == BufferRole::Status)
+    return type.getShape() == ArrayRef(SizeExpr(2)) &&
+           type.getElementType().isInteger(64);
+  return !type.isComplex();
 }
 
 static LogicalResult verifyBuffers(KernelOp kernel) {
   if (kernel.getRoles().size() != kernel.getBuffers().size() ||
       !llvm::all_of(kernel.getRoles(), [](int32_t role) {
-        return role >= 0 && role <= static_cast<int32_t>(BufferRole::Out);
+        return role >= 0 && role <= static_cast<int32_t>(BufferRole::Status);
       }))
     return kernel.emitOpError("needs a role for each buffer");
-  bool writing = false;
+  BufferRole least = BufferRole::In;
   for (BlockArgument buffer : kernel.getBuffers()) {
     BufferRole role = kernel.getRole(buffer.getArgNumber());
     auto type = dyn_cast<SizedTensorType>(buffer.getType());
-    if (!type || type.isComplex() ||
-        (role == BufferRole::StridedPairs && !type.holdsPairs()))
+    if (!type || !suits(type, role))
       return kernel.emitOpError("cannot take ")
              << buffer.getType() << " as buffer " << buffer.getArgNumber();
-    if (writing && role != BufferRole::Out)
-      return kernel.emitOpError("needs its 'out' buffers to come last");
-    writing = role == BufferRole::Out;
+    if (role < least)
+      return kernel.emitOpError("needs its 'out' and 'status' buffers to come "
+                                "last, after any 'update'");
+    if (role >= BufferRole::Update)
+      least = std::min(role, BufferRole::Out);
   }
   return success();
 }
@@ -56,11 +68,19 @@ LogicalResult KernelOp::verifyRegions() {
 
   WalkResult result = getRegion().walk([&](Operation *op) -> WalkResult {
     if (isScalarArithmetic(op) ||
-        isa<LoadOp, StoreOp, PositionOp, BranchOp, FoldOp, YieldOp>(op))
+        isa<LoadOp, StoreOp, PositionOp, BranchOp, FoldOp, LookupOp, PrefixOp,
+            AccumulateOp, ReportOp, SortRowsOp, YieldOp>(op))
       return WalkResult::advance();
     return op->emitOpError("cannot be in a kernel");
   });
   return failure(result.wasInterrupted());
+}
+
+/// Whether only one op can see a buffer that a launch has written.
+static bool isPrivate(Value buffer) {
+  auto cast = buffer.getDefiningOp<CastOp>();
+  return buffer.hasOneUse() && (cast ? isPrivate(cast.getSource())
+                                     : !!buffer.getDefiningOp<LaunchOp>());
 }
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -75,76 +95,53 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
   };
   if (getSizes().size() != kernel.getSymbols().size())
     return fail() << "needs " << kernel.getSymbols().size() << " sizes";
-  SmallVector<Value> buffers(getInputs());
-  llvm::append_range(buffers, getResults());
-  size_t outputs =
-      llvm::count(kernel.getRoles(), static_cast<int32_t>(BufferRole::Out));
-  if (buffers.size() != kernel.getBuffers().size() ||
-      getNumResults() != outputs)
-    return fail() << "needs " << kernel.getBuffers().size() - outputs
-                  << " operands and " << outputs << " results";
+  size_t count = kernel.getBuffers().size(), read = 0, written = 0;
+  for (unsigned buffer : llvm::seq(count)) {
+    read += kernel.getRole(buffer) <= BufferRole::Update;
+    written += kernel.isWritten(buffer);
+  }
+  if (getNumOperands() != read || getNumResults() != written)
+    return fail() << "needs " << read << " operands and " << written
+                  << " results";
 
   Substitution values = kernel.bindSymbols(getSizes());
-  for (auto [number, actual, formal] :
-       llvm::enumerate(buffers, kernel.getBuffers())) {
+  auto check = [&](Value actual, size_t number) -> LogicalResult {
+    Value formal = kernel.getBuffers()[number];
     Shape shape = substitute(getShape(formal), values);
     Type element = getTensorType(formal).getElementType();
     if (getShape(actual) != ArrayRef(shape) ||
         getTensorType(actual).getElementType() != element)
       return fail() << "needs " << toString(shape) << " of " << element
                     << " as buffer " << number << ", not " << actual.getType();
+    return success();
+  };
+  for (auto [number, input] : llvm::enumerate(getInputs())) {
+    BufferRole role = kernel.getRole(number);
+    if (failed(check(input, number)))
+      return failure();
+    if ((role == BufferRole::Scalar) != isScalarArgument(input))
+      return fail() << "needs buffer " << number << " to be 'scalar' exactly "
+                    << "if its operand is marked 'argand.scalar'";
+    if (role == BufferRole::Update && !isPrivate(input))
+      return fail()
+             << "overwrites buffer " << number
+             << ", so that must come from a launch and have no other use";
+  }
+  for (auto [number, result] : llvm::enumerate(getResults())) {
+    size_t buffer = count - written + number;
+    if (failed(check(result, buffer)))
+      return failure();
+    if ((kernel.getRole(buffer) == BufferRole::Status) !=
+        llvm::any_of(result.getUsers(), llvm::IsaPred<RaiseOp>))
+      return fail() << "needs buffer " << buffer << " to be 'status' exactly "
+                    << "if an 'argand.raise' takes it";
   }
   return success();
 }
 
-static LogicalResult verifyAccess(Operation *op, Value buffer, size_t indices,
-                                  bool writes) {
-  auto kernel = op->getParentOfType<KernelOp>();
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  if (!kernel || !argument || argument.getOwner() != kernel.getBody() ||
-      argument.getArgNumber() >= kernel.getRoles().size())
-    return op->emitOpError("needs a buffer of a kernel");
-  if ((kernel.getRole(argument.getArgNumber()) == BufferRole::Out) != writes)
-    return op->emitOpError(writes ? "can write only to an 'out' buffer"
-                                  : "cannot read an 'out' buffer");
-  if (indices != getTensorType(buffer).getRank())
-    return op->emitOpError("needs ")
-           << getTensorType(buffer).getRank() << " indices, not " << indices;
+LogicalResult RaiseOp::verify() {
+  auto launch = getStatus().getDefiningOp<LaunchOp>();
+  if (!launch || !getStatus().hasOneUse())
+    return emitOpError("must be the one user of a launch's result");
   return success();
-}
-
-LogicalResult LoadOp::verify() {
-  return verifyAccess(*this, getBuffer(), getIndex().size(), false);
-}
-
-LogicalResult StoreOp::verify() {
-  return verifyAccess(*this, getBuffer(), getIndex().size(), true);
-}
-
-LogicalResult BranchOp::verifyRegions() {
-  return failure(
-      failed(verifyRegionTypes(*this, getThenRegion(), {}, getResultTypes())) ||
-      failed(verifyRegionTypes(*this, getElseRegion(), {}, getResultTypes())));
-}
-
-LogicalResult FoldOp::verifyRegions() {
-  if ((*this)->getParentOfType<FoldOp>())
-    return emitOpError("cannot be inside another fold");
-  if (getLoops().empty())
-    return emitOpError("needs a loop");
-  if (auto kernel = (*this)->getParentOfType<KernelOp>()) {
-    for (const Loop &loop : getLoops()) {
-      if (llvm::is_contained(getIndices(kernel.getLoops()), loop.getIndex()) ||
-          llvm::is_contained(kernel.getSymbols(), loop.getIndex()))
-        return emitOpError("reuses the name '") << loop.name << "'";
-      for (const Loop &outer : kernel.getLoops())
-        if (loop.extent.mentions(outer.name))
-          return emitOpError("has an extent that depends on the loop '")
-                 << outer.name << "'";
-    }
-  }
-  return failure(
-      failed(verifyRegionTypes(*this, getBody(), {}, getResultTypes())) ||
-      failed(verifyCombiner(*this, getCombiner(), getIdentity(),
-                            getResultTypes())));
 }

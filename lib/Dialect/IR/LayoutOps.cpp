@@ -29,14 +29,6 @@ static OpFoldResult foldOrderedView(Op op) {
   return op.getResult();
 }
 
-static LogicalResult checkAxis(std::optional<Location> location, int64_t axis,
-                               SizedTensorType type) {
-  if (axis < 0 || axis >= static_cast<int64_t>(type.getRank()))
-    return emitOptionalError(location, "the shape ", toString(type.getShape()),
-                             " has no axis ", axis);
-  return success();
-}
-
 //===----------------------------------------------------------------------===//
 // cast, reshape, broadcast
 //===----------------------------------------------------------------------===//
@@ -156,7 +148,7 @@ LogicalResult SliceOp::inferReturnTypes(MLIRContext *,
   SizedTensorType source = getTensorType(op.getSource());
   if (failed(checkAxis(location, op.getAxis(), source)))
     return failure();
-  if (op.getStep() <= 0)
+  if (Predicate::less(0, op.getStep()).isFalse())
     return emitOptionalError(location, "the step must be positive");
   Shape shape(source.getShape());
   shape[op.getAxis()] = ceilDiv(op.getEnd() - op.getStart(), op.getStep());
@@ -165,7 +157,8 @@ LogicalResult SliceOp::inferReturnTypes(MLIRContext *,
 
 SmallVector<Condition> SliceOp::getConditions() {
   const SizeExpr &size = getShape(getSource())[getAxis()];
-  return {{Predicate::all({Predicate::lessEqual(0, getStart()),
+  return {{Predicate::less(0, getStep()), "a positive step"},
+          {Predicate::all({Predicate::lessEqual(0, getStart()),
                            Predicate::lessEqual(getStart(), getEnd()),
                            Predicate::lessEqual(getEnd(), size)}),
            "the range from " + getStart().str() + " to " + getEnd().str() +

@@ -29,6 +29,24 @@ LogicalResult argand::appendTensorType(std::optional<Location> location,
   return success(type != nullptr);
 }
 
+LogicalResult argand::checkAxis(std::optional<Location> location, int64_t axis,
+                                SizedTensorType type) {
+  if (axis < 0 || axis >= static_cast<int64_t>(type.getRank()))
+    return emitOptionalError(location, "the shape ", toString(type.getShape()),
+                             " has no axis ", axis);
+  return success();
+}
+
+LogicalResult argand::checkShapes(std::optional<Location> location, Value model,
+                                  ValueRange values) {
+  for (Value value : values)
+    if (getShape(value) != getShape(model))
+      return emitOptionalError(
+          location, "the op needs tensors of one shape, not ",
+          toString(getShape(model)), " and ", toString(getShape(value)));
+  return success();
+}
+
 SmallVector<Condition> argand::getShapeConditions(Value result) {
   SmallVector<Condition> conditions;
   for (const SizeExpr &size : getShape(result))

@@ -18,6 +18,24 @@ mlir::LogicalResult appendTensorType(std::optional<mlir::Location> location,
                                      mlir::Type elementType,
                                      llvm::SmallVectorImpl<mlir::Type> &types);
 
+mlir::LogicalResult checkAxis(std::optional<mlir::Location> location,
+                              int64_t axis, SizedTensorType type);
+
+/// Checks that all the values have the shape of `model`.
+mlir::LogicalResult checkShapes(std::optional<mlir::Location> location,
+                                mlir::Value model, mlir::ValueRange values);
+
+/// Checks that every target can merge scalars of this type so.
+mlir::LogicalResult checkAccumulation(std::optional<mlir::Location> location,
+                                      Accumulation kind, mlir::Type scalar);
+
+inline bool isSortKey(mlir::Type type) {
+  return type.isInteger(32) || type.isInteger(64);
+}
+
+/// Whether the function, kernel or region around the op binds the symbol.
+bool isInScope(mlir::Operation *op, const Atom &symbol);
+
 /// For an op whose result's shape is written out: no size is negative.
 llvm::SmallVector<Condition> getShapeConditions(mlir::Value result);
 

@@ -2,6 +2,8 @@
 
 #include "Rules.h"
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
 using namespace argand;
 using namespace mlir;
 
@@ -9,6 +11,27 @@ LogicalResult RequireOp::verify() {
   if (getCondition().isFalse())
     return emitOpError("holds for no size");
   return success();
+}
+
+LogicalResult BindOp::verify() {
+  std::optional<Atom> symbol = getSymbol().getAtom();
+  if (!symbol || !symbol->isSymbol())
+    return emitOpError("needs a symbol, not ") << getSymbol().str();
+  if (!isa<FunctionOpInterface>((*this)->getParentOp()) ||
+      !(*this)->getBlock()->isEntryBlock())
+    return emitOpError("must be in a function's entry block");
+  if (getValue().getType().getRank() != 0)
+    return emitOpError("needs a tensor with no axes");
+  std::string name = getSymbol().str();
+  for (const SizeExpr &twin :
+       {SizeExpr::symbol(name), SizeExpr::signedSymbol(name)})
+    if (isInScope(*this, twin.getTerms()[0].factors[0]))
+      return emitOpError("reuses the name '") << name << "'";
+  return success();
+}
+
+LogicalResult AssertOp::verify() {
+  return checkShapes(getLoc(), getHolds(), getShown());
 }
 
 LogicalResult ConstantOp::verify() {
@@ -27,26 +50,37 @@ LogicalResult SizeOp::inferReturnTypes(MLIRContext *context,
   return appendTensorType(location, {}, IntegerType::get(context, 64), types);
 }
 
-/// How far the end lies ahead of the start, in the direction of the step.
+/// The step is not zero, and does not lead away from the end.
 template <typename Op>
-static SizeExpr getDistance(Op op) {
-  return (op.getEnd() - op.getStart()) * (op.getStep() > 0 ? 1 : -1);
+static Predicate leadsToEnd(Op op) {
+  auto advances = [&](int64_t sign) {
+    return Predicate::all(
+        {Predicate::less(0, op.getStep() * sign),
+         Predicate::lessEqual(0, (op.getEnd() - op.getStart()) * sign)});
+  };
+  return Predicate::any({advances(1), advances(-1)});
 }
 
 LogicalResult ArangeOp::inferReturnTypes(MLIRContext *context,
                                          std::optional<Location> location,
                                          Adaptor op,
                                          SmallVectorImpl<Type> &types) {
-  if (op.getStep() == 0)
+  SizeExpr distance = op.getEnd() - op.getStart(), step = op.getStep();
+  if (step == 0)
     return emitOptionalError(location, "the step must not be zero");
-  if (Predicate::lessEqual(0, getDistance(op)).isFalse())
+  if (leadsToEnd(op).isFalse())
     return emitOptionalError(location, "the step leads away from the end");
-  SizeExpr stride = max(op.getStep(), -SizeExpr(op.getStep()));
-  return appendTensorType(location, ceilDiv(getDistance(op), stride),
-                          IntegerType::get(context, 64), types);
+  // The last form holds for either sign, but hides that it is not negative.
+  SizeExpr count = -floorDiv(-distance, step);
+  if (step.isPlainlyNonNegative())
+    count = ceilDiv(distance, step);
+  else if ((-step).isPlainlyNonNegative())
+    count = ceilDiv(-distance, -step);
+  return appendTensorType(location, count, IntegerType::get(context, 64),
+                          types);
 }
 
 SmallVector<Condition> ArangeOp::getConditions() {
-  return {{Predicate::lessEqual(0, getDistance(*this)),
-           "a step that leads toward the end"}};
+  return {{!Predicate::equal(getStep(), 0), "a step that is not zero"},
+          {leadsToEnd(*this), "a step that leads toward the end"}};
 }

@@ -1,6 +1,6 @@
 //===- Symbols.cpp - Where symbols are bound and where they are used ------===//
 
-#include "argand/Dialect/IR/Ops.h"
+#include "Rules.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -46,20 +46,34 @@ void argand::walkSizes(Attribute attribute,
       .Case([&](IndexMapAttr a) { walkAll(a.getValue().results); });
 }
 
-static bool isInScope(Operation *op, const Atom &symbol) {
+/// The indices that an op names for its regions, or for itself.
+static Shape getOwnIndices(Operation *op) {
+  return TypeSwitch<Operation *, Shape>(op)
+      .Case<FoldOp, LookupOp, AccumulateOp>(
+          [](auto owner) { return getIndices(owner.getLoops()); })
+      .Default(Shape());
+}
+
+static bool isBoundBefore(Operation *op, const SizeExpr &symbol) {
+  for (op = op->getPrevNode(); op; op = op->getPrevNode())
+    if (auto bind = dyn_cast<BindOp>(op); bind && bind.getSymbol() == symbol)
+      return true;
+  return false;
+}
+
+bool argand::isInScope(Operation *op, const Atom &symbol) {
   if (symbol.getName().starts_with("#")) // An axis of an index map.
     return true;
   SizeExpr name = symbol;
   for (Operation *parent = op->getParentOp(); parent;
-       parent = parent->getParentOp()) {
+       op = parent, parent = parent->getParentOp()) {
     if (auto function = dyn_cast<FunctionOpInterface>(parent))
-      return findBinding(function.getArgumentTypes(), symbol.getName())
-          .has_value();
+      return findBinding(function.getArgumentTypes(), symbol.getName()) ||
+             isBoundBefore(op, name);
     if (auto kernel = dyn_cast<KernelOp>(parent))
       return llvm::is_contained(kernel.getSymbolsAttr().getValue(), name) ||
              llvm::is_contained(getIndices(kernel.getLoops()), name);
-    if (auto fold = dyn_cast<FoldOp>(parent);
-        fold && llvm::is_contained(getIndices(fold.getLoops()), name))
+    if (llvm::is_contained(getOwnIndices(parent), name))
       return true;
   }
   return false;
@@ -73,15 +87,23 @@ LogicalResult argand::verifySizes(Operation *op) {
   };
   for (Type type : op->getResultTypes())
     walkSizes(type, check);
-  for (NamedAttribute attribute : op->getAttrDictionary())
-    walkSizes(attribute.getValue(), check);
+  for (NamedAttribute attribute : op->getAttrDictionary()) {
+    // An accumulation's own indices are in scope in its position alone.
+    Shape own =
+        isa<SizesAttr>(attribute.getValue()) ? getOwnIndices(op) : Shape();
+    walkSizes(attribute.getValue(), [&](const Atom &atom) {
+      if (!llvm::is_contained(own, SizeExpr(atom)))
+        check(atom);
+    });
+  }
   if (unbound) {
     InFlightDiagnostic error = op->emitOpError("uses the unknown size '")
                                << unbound->getName() << "'";
     if (auto function = op->getParentOfType<FunctionOpInterface>())
       error.attachNote(function.getLoc())
           << "an argument must have an axis whose size is "
-          << unbound->getName() << ", or a*" << unbound->getName() << " + b";
+          << unbound->getName() << ", or a*" << unbound->getName()
+          << " + b, or an earlier 'argand.bind' must set it";
     return error;
   }
 

@@ -3,6 +3,7 @@
 #include "Syntax.h"
 
 #include "mlir/IR/Builders.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <variant>
@@ -181,10 +182,14 @@ private:
       node = name == "min" ? min(a, b) : max(a, b);
       return success();
     }
+    bool isSigned = name == "signed";
+    if (isSigned && (parser.parseLParen() || parser.parseKeyword(&name) ||
+                     parser.parseRParen()))
+      return failure();
     if (!isSymbolName(name))
       return parser.emitError(location)
              << "'" << name << "' cannot name a size";
-    node = SizeExpr::symbol(name);
+    node = isSigned ? SizeExpr::signedSymbol(name) : SizeExpr::symbol(name);
     return success();
   }
 
@@ -285,18 +290,18 @@ void argand::printValue(AsmPrinter &printer, const IndexMap &map) {
   printList(map.apply(axes));
 }
 
-ParseResult argand::parseStep(AsmParser &parser, IntegerAttr &step) {
-  int64_t value = 1;
+ParseResult argand::parseStep(AsmParser &parser, SizeAttr &step) {
+  SizeExpr value = 1;
   if (succeeded(parser.parseOptionalKeyword("step")) &&
-      parser.parseInteger(value))
+      parseInto(parser, value))
     return failure();
-  step = parser.getBuilder().getI64IntegerAttr(value);
+  step = SizeAttr::get(parser.getContext(), value);
   return success();
 }
 
-void argand::printStep(AsmPrinter &printer, Operation *, IntegerAttr step) {
-  if (step.getInt() != 1)
-    printer << " step " << step.getInt();
+void argand::printStep(AsmPrinter &printer, Operation *, SizeAttr step) {
+  if (step.getValue() != 1)
+    printer << " step " << step.getValue().str(Syntax::Attribute);
 }
 
 ParseResult argand::parseNumbers(AsmParser &parser, ArrayAttr &numbers) {
@@ -327,8 +332,8 @@ void argand::printNumbers(AsmPrinter &printer, Operation *, ArrayAttr numbers) {
 }
 
 /// In the order of `BufferRole`.
-static constexpr StringRef roleNames[] = {"in", "strided", "strided_pairs",
-                                          "out"};
+static constexpr StringRef roleNames[] = {
+    "in", "strided", "strided_pairs", "scalar", "update", "out", "status"};
 
 ParseResult argand::parseKernelBody(OpAsmParser &parser,
                                     DenseI32ArrayAttr &roles, LoopsAttr &loops,
@@ -340,9 +345,8 @@ ParseResult argand::parseKernelBody(OpAsmParser &parser,
     if (parser.parseArgument(buffers.emplace_back()) || parser.parseColon())
       return failure();
     if (parser.parseOptionalKeyword(&role, roleNames))
-      return parser.emitError(
-          parser.getCurrentLocation(),
-          "expected 'in', 'strided', 'strided_pairs' or 'out'");
+      return parser.emitError(parser.getCurrentLocation(), "expected a role: ")
+             << llvm::join(ArrayRef(roleNames), ", ");
     kinds.push_back(
         static_cast<int32_t>(llvm::find(roleNames, role) - roleNames));
     return parser.parseType(buffers.back().type);

@@ -47,9 +47,8 @@ void printBare(mlir::AsmPrinter &printer, mlir::Operation *, Attr attribute) {
 }
 
 /// `custom<Step>`: ` step 2`, or nothing for 1.
-mlir::ParseResult parseStep(mlir::AsmParser &parser, mlir::IntegerAttr &step);
-void printStep(mlir::AsmPrinter &printer, mlir::Operation *,
-               mlir::IntegerAttr step);
+mlir::ParseResult parseStep(mlir::AsmParser &parser, SizeAttr &step);
+void printStep(mlir::AsmPrinter &printer, mlir::Operation *, SizeAttr step);
 
 /// `custom<Numbers>`: `(1.0, 0.0)`.
 mlir::ParseResult parseNumbers(mlir::AsmParser &parser,

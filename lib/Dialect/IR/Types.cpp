@@ -18,6 +18,8 @@ static llvm::hash_code hash_value(const SmallVector<T, 4> &values) {
 }
 } // namespace argand
 
+#include "argand/Dialect/IR/Enums.cpp.inc"
+
 #define GET_TYPEDEF_CLASSES
 #include "argand/Dialect/IR/Types.cpp.inc"
 
@@ -63,6 +65,11 @@ SizedTensorType SizedTensorType::getPairsType() const {
 bool SizedTensorType::holdsPairs() const {
   return isa<Float32Type, Float64Type>(getElementType()) && getRank() > 0 &&
          getShape().back() == 2;
+}
+
+bool SizedTensorType::holdsScalar() const {
+  return getRank() == 0 &&
+         (getElementType().isF64() || getElementType().isInteger(64));
 }
 
 static bool isElementType(Type type) {

@@ -80,10 +80,18 @@ FailureOr<unsigned> argand::requireConditions(Operation *op, Facts &facts) {
   return total;
 }
 
-Facts argand::getFacts(Block &body) {
+Facts argand::getFactsAt(Operation *op) {
+  Block &body = *op->getBlock();
+  SmallVector<Type> arguments(body.getArgumentTypes());
   Facts facts;
-  for (RequireOp constraint : body.getOps<RequireOp>())
-    facts.assume(constraint.getCondition());
+  for (RequireOp constraint : body.getOps<RequireOp>()) {
+    bool isFirst = true;
+    constraint.getCondition().walk([&](const Atom &atom) {
+      isFirst &= !atom.isSymbol() || findBinding(arguments, atom.getName());
+    });
+    if (isFirst || constraint->isBeforeInBlock(op))
+      facts.assume(constraint.getCondition());
+  }
   return facts;
 }
 
@@ -121,8 +129,12 @@ struct CheckSizesPass : argand::impl::CheckSizesPassBase<CheckSizesPass> {
     if (failed(checkSignature(function)) ||
         failed(checkConsistent(function.front())))
       return signalPassFailure();
-    Facts facts = getFacts(function.front());
-    WalkResult result = function.walk([&](ConditionalOpInterface op) {
+    Block &entry = function.front();
+    Facts facts = getFactsAt(&entry.front());
+    WalkResult result = function.walk([&](Operation *op) {
+      if (auto constraint = dyn_cast<RequireOp>(op);
+          constraint && op->getBlock() == &entry)
+        facts.assume(constraint.getCondition());
       FailureOr<unsigned> count = requireConditions(op, facts);
       if (failed(count))
         return WalkResult::interrupt();

@@ -50,8 +50,9 @@ struct DecomposePass : argand::impl::DecomposePassBase<DecomposePass> {
     target.markUnknownOpDynamicallyLegal([](Operation *op) { return true; });
     target.addDynamicallyLegalDialect<ArgandDialect>(usesComplexTensors);
     target.addLegalOp<MapOp, ReduceOp, YieldOp, ReindexOp, IndexOp, ConcatOp,
-                      CastOp, InterleaveOp, DeinterleaveOp, RequireOp,
-                      LaunchOp>();
+                      CastOp, InterleaveOp, DeinterleaveOp, RequireOp, LaunchOp,
+                      ScanOp, GatherOp, ScatterOp, SortOp, BindOp, AssertOp,
+                      RaiseOp>();
 
     ComplexTypeConverter converter;
     RewritePatternSet patterns(&getContext());

@@ -1,4 +1,4 @@
-//===- FormulaPatterns.cpp - Named arithmetic as map and reduce -----------===//
+//===- FormulaPatterns.cpp - Named arithmetic as core ops -----------------===//
 //
 // An operand arrives as its parts: one tensor if it is real, two if complex.
 //
@@ -66,10 +66,30 @@ static ValueRange buildMap(OpBuilder &builder, Location location,
   return map.getResults();
 }
 
-/// Arithmetic on 16-bit floats is done in f32, as in PyTorch.
-static Type getWorkingType(Type type) {
-  return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
-                                       : type;
+static ValueRange convertParts(OpBuilder &builder, Location location,
+                               ValueRange parts, Type from, Type to) {
+  if (from == to)
+    return parts;
+  return buildMap(builder, location,
+                  SizedTensorType::get(getShape(parts[0]), to), {parts},
+                  [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
+                    return formulas::convert(x[0], from, to);
+                  });
+}
+
+/// The type that a formula computes in. Formulas take integers to be signed.
+static Type getFormulaType(Value tensor) {
+  Type type = getTensorType(tensor).getElementType();
+  return type.isUnsignedInteger() ? IntegerType::get(type.getContext(), 16)
+                                  : getWorkingType(type);
+}
+
+/// Eager's running sums are rounded once, so an f32 total would fall behind.
+static Type getCumulativeType(Type element) {
+  if (!getPartType(element).isF32())
+    return getWorkingType(element);
+  Type f64 = Float64Type::get(element.getContext());
+  return isa<ComplexType>(element) ? ComplexType::get(f64) : f64;
 }
 
 namespace {
@@ -108,14 +128,17 @@ struct ElementwiseToMap : OpInterfaceConversionPattern<ElementwiseOpInterface> {
       return success();
     }
     SizedTensorType type = getTensorType(op->getResult(0));
-    Type element = type.getElementType(), working = getWorkingType(element);
     auto compute = [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
-      if (working == element || isa<ConvertOp>(op))
+      if (isa<ConvertOp, WhereOp>(op))
         return op.compute(x);
-      auto wide = llvm::map_to_vector(x, [&](const Number &number) {
-        return formulas::convert(number, element, working);
-      });
-      return formulas::convert(op.compute(wide), working, element);
+      SmallVector<Number> wide;
+      for (auto [number, operand] : llvm::zip_equal(x, op->getOperands()))
+        wide.push_back(
+            formulas::convert(number, getTensorType(operand).getElementType(),
+                              getFormulaType(operand)));
+      return formulas::convert(op.compute(wide),
+                               getFormulaType(op->getResult(0)),
+                               type.getElementType());
     };
     rewriter.replaceOpWithMultiple(
         op, {buildMap(rewriter, op.getLoc(), type, operands, compute)});
@@ -125,41 +148,74 @@ struct ElementwiseToMap : OpInterfaceConversionPattern<ElementwiseOpInterface> {
 
 /// Both parts go through one combiner: the real part of a product is not the
 /// product of the real parts.
-struct ReductionToReduce : OpInterfaceConversionPattern<ReductionOpInterface> {
-  using OpInterfaceConversionPattern::OpInterfaceConversionPattern;
+template <typename Interface>
+struct CombinationToCore : OpInterfaceConversionPattern<Interface> {
+  using OpInterfaceConversionPattern<Interface>::OpInterfaceConversionPattern;
 
   LogicalResult
-  matchAndRewrite(ReductionOpInterface op, ArrayRef<ValueRange> operands,
+  matchAndRewrite(Interface op, ArrayRef<ValueRange> operands,
                   ConversionPatternRewriter &rewriter) const override {
+    constexpr bool scans = std::is_same_v<Interface, CumulativeOpInterface>;
+    Location location = op.getLoc();
     Type element = getTensorType(op->getResult(0)).getElementType();
-    Type working = getWorkingType(element);
-    auto convert = [&](ValueRange parts, Type from, Type to) {
-      if (from == to)
-        return parts;
-      return buildMap(rewriter, op.getLoc(),
-                      SizedTensorType::get(getShape(parts[0]), to), {parts},
-                      [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
-                        return formulas::convert(x[0], from, to);
-                      });
-    };
+    Type working = scans ? getCumulativeType(element) : getWorkingType(element);
     auto getNumber = [&](int64_t value) -> Attribute {
       if (isa<IntegerType>(element))
         return rewriter.getI64IntegerAttr(value);
       return rewriter.getF64FloatAttr(static_cast<double>(value));
     };
 
-    ValueRange parts = convert(operands[0], element, working);
-    SmallVector<Attribute> identity(parts.size(), getNumber(0));
-    identity[0] = getNumber(op.getIdentity());
-    auto reduce = ReduceOp::create(rewriter, op.getLoc(), parts, op.getAxes(),
-                                   rewriter.getArrayAttr(identity));
-    buildScalarRegion(rewriter, op.getLoc(), reduce.getCombiner(),
-                      {parts, parts},
+    ValueRange parts =
+        convertParts(rewriter, location, operands[0], element, working);
+    SmallVector<Attribute> numbers(parts.size(), getNumber(0));
+    numbers[0] = getNumber(op.getIdentity());
+    ArrayAttr identity = rewriter.getArrayAttr(numbers);
+    Operation *core = nullptr;
+    if constexpr (scans)
+      core = ScanOp::create(rewriter, location, parts, op.getAxis(), identity);
+    else
+      core =
+          ReduceOp::create(rewriter, location, parts, op.getAxes(), identity);
+    buildScalarRegion(rewriter, location, core->getRegion(0), {parts, parts},
                       [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
                         return op.combine(x[0], x[1]);
                       });
     rewriter.replaceOpWithMultiple(
-        op, {convert(reduce.getResults(), working, element)});
+        op, {convertParts(rewriter, location, core->getResults(), working,
+                          element)});
+    return success();
+  }
+};
+
+struct ArgsortToSort : OpConversionPattern<ArgsortOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(ArgsortOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Location location = op.getLoc();
+    auto rank = static_cast<int64_t>(op.getType().getRank());
+    auto axes = llvm::to_vector(llvm::seq(rank));
+    std::swap(axes[op.getAxis()], axes.back());
+    Value rows =
+        TransposeOp::create(rewriter, location, adaptor.getSource(), axes);
+
+    Type element = getTensorType(rows).getElementType();
+    Type key =
+        rewriter.getIntegerType(std::max(32U, element.getIntOrFloatBitWidth()));
+    ValueRange keys = buildMap(
+        rewriter, location, SizedTensorType::get(getShape(rows), key),
+        {ValueRange(rows)}, [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
+          Real rising = formulas::orderKey(x[0].re, element);
+          return op.getDescending() ? ~rising : rising;
+        });
+    Value positions = IndexOp::create(
+        rewriter, location,
+        SizedTensorType::get(getShape(rows), rewriter.getI64Type()),
+        IndexMap::get(getShape(rows),
+                      [](ArrayRef<SizeExpr> at) { return Shape{at.back()}; }));
+    rewriter.replaceOpWithNewOp<TransposeOp>(
+        op, SortOp::create(rewriter, location, positions, keys[0]), axes);
     return success();
   }
 };
@@ -167,6 +223,8 @@ struct ReductionToReduce : OpInterfaceConversionPattern<ReductionOpInterface> {
 
 void argand::populateFormulaPatterns(const TypeConverter &converter,
                                      RewritePatternSet &patterns) {
-  patterns.add<ConstantToMap, ElementwiseToMap, ReductionToReduce>(
-      converter, patterns.getContext());
+  patterns.add<ConstantToMap, ElementwiseToMap, ArgsortToSort,
+               CombinationToCore<ReductionOpInterface>,
+               CombinationToCore<CumulativeOpInterface>>(converter,
+                                                         patterns.getContext());
 }

@@ -152,8 +152,8 @@ struct LowerViewAsComplex : OpConversionPattern<ViewAsComplexOp> {
   }
 };
 
-/// An op that only moves elements is applied to each part, with its axes as
-/// they are.
+/// An op that only moves or adds elements is applied to each part, with its
+/// axes and indices as they are.
 struct LowerEachPart : ConversionPattern {
   LowerEachPart(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), 1, context) {}
@@ -161,13 +161,13 @@ struct LowerEachPart : ConversionPattern {
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
                   ConversionPatternRewriter &rewriter) const override {
-    if (!isa<ViewOpInterface, ConcatOp>(op))
+    if (!isa<ViewOpInterface, ConcatOp, GatherOp, ScatterOp>(op))
       return failure();
     SmallVector<Value> results;
     for (unsigned part : {0U, 1U}) {
       OperationState state(op->getLoc(), op->getName());
       for (ValueRange parts : operands)
-        state.addOperands(parts[part]);
+        state.addOperands(part == 0 ? parts.front() : parts.back());
       state.addTypes(getTensorType(op->getResult(0)).getPartType());
       state.addAttributes(op->getAttrDictionary().getValue());
       results.push_back(rewriter.create(state)->getResult(0));

@@ -4,6 +4,7 @@
 #define ARGAND_ATTRIBUTES_TD
 
 include "argand/Dialect/IR/Base.td"
+include "mlir/IR/EnumAttr.td"
 
 def Argand_IntAttr : TypedSignlessIntegerAttrBase<I64, "int64_t", "integer"> {
   let convertFromStorage = "$_self.getInt()";
@@ -49,6 +50,19 @@ def Argand_IndexMapAttr
   let summary = "function of an element's position, such as `(i, j) -> (j, 2*i)`";
 }
 
+def Argand_PadMode : I32EnumAttr<"PadMode", "way to extend an axis", [
+    I32EnumAttrCase<"Reflect", 0, "reflect">,
+    I32EnumAttrCase<"Replicate", 1, "replicate">,
+    I32EnumAttrCase<"Circular", 2, "circular">]> {
+  let cppNamespace = "::argand";
+}
+
+def Argand_Accumulation : I32EnumAttr<"Accumulation", "way to merge an update", [
+    I32EnumAttrCase<"Add", 0, "add">,
+    I32EnumAttrCase<"Max", 1, "max">]> {
+  let cppNamespace = "::argand";
+}
+
 def Argand_VariantAttr : AttrDef<Argand_Dialect, "Variant"> {
   let mnemonic = "variant";
   let summary = "compiled form of a kernel, and the calls that it fits";
@@ -57,7 +71,8 @@ def Argand_VariantAttr : AttrDef<Argand_Dialect, "Variant"> {
     contiguously, and `alignment` the bytes that its address is a multiple of.
     `signs` tells whether strided buffers may be lazily conjugated or negated.
     `work` counts work items on the CPU and threads on a GPU, and `cost` scalar
-    operations.
+    operations. The variant takes the reciprocal of each of `divisors`, and
+    multiplies by it instead of dividing.
   }];
   let parameters = (ins
     "::mlir::StringAttr":$name,
@@ -68,6 +83,7 @@ def Argand_VariantAttr : AttrDef<Argand_Dialect, "Variant"> {
     Argand_Parameter<"::argand::Predicate">:$condition,
     Argand_Parameter<"::argand::SizeExpr">:$work,
     Argand_Parameter<"::argand::SizeExpr">:$cost,
+    Argand_Parameter<"::argand::Shape">:$divisors,
     DefaultValuedParameter<"unsigned", "0">:$block_size);
   let assemblyFormat = "`<` struct(params) `>`";
 }

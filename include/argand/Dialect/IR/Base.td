@@ -13,8 +13,8 @@ def Argand_Dialect : Dialect {
   let cppNamespace = "::argand";
   let summary = "Real and complex tensors with symbolic sizes";
   let description = [{
-    A program is a `func.func` over `!argand.tensor` values. Its signature binds
-    the symbols that its sizes mention.
+    A program is a `func.func` over `!argand.tensor` values. Its signature, or
+    an `argand.bind`, binds each symbol that its sizes mention.
 
     ```mlir
     func.func @scale(%z: !argand.tensor<[B, S], complex<f32>>)
@@ -27,9 +27,11 @@ def Argand_Dialect : Dialect {
     }
     ```
 
-    Arguments and results may carry two attributes. `argand.name` is what error
+    Arguments and results may carry attributes. `argand.name` is what error
     messages call an argument. `argand.complex` marks a real tensor whose last
     axis, of size 2, holds the parts of what callers see as a complex tensor.
+    `argand.scalar` marks an i64 or f64 argument with no axes that callers pass
+    as a number, so that it is on the host whatever the device.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
@@ -41,6 +43,7 @@ def Argand_Dialect : Dialect {
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral complexAttrName = "argand.complex";
     static constexpr ::llvm::StringLiteral nameAttrName = "argand.name";
+    static constexpr ::llvm::StringLiteral scalarAttrName = "argand.scalar";
 
   private:
     void registerAttributes();
@@ -56,7 +59,8 @@ def Argand_Tensor : TypeDef<Argand_Dialect, "SizedTensor"> {
   let description = [{
     As in `!argand.tensor<[B, 2*S + 1, 64], complex<f32>>`. A size is built from
     integers and symbols with `+`, `-`, `*`, `floordiv`, `mod`, `min(a, b)` and
-    `max(a, b)`. Symbols are integers >= 0, and division rounds as in Python.
+    `max(a, b)`. Symbols are integers >= 0, except those written as in
+    `signed(n)`, and division rounds as in Python.
     Sizes are kept in a normal form, so `[2*(S + 1)]` and `[2*S + 2]` make one
     type.
 
@@ -87,6 +91,8 @@ def Argand_Tensor : TypeDef<Argand_Dialect, "SizedTensor"> {
     SizedTensorType getPairsType() const;
     /// Whether the elements are f32 or f64 and the last axis has size 2.
     bool holdsPairs() const;
+    /// Whether this is one i64 or f64, with no axes.
+    bool holdsScalar() const;
   }];
 }
 
@@ -104,6 +110,11 @@ def Argand_PartTensor
 def Argand_InexactTensor : Argand_TensorOf<
     Or<[AnyFloat.predicate, AnyComplex.predicate]>, "real or complex floats">;
 def Argand_NumberTensor : Argand_TensorOf<Neg<I1.predicate>, "numbers">;
+def Argand_RealNumberTensor : Argand_TensorOf<
+    Neg<Or<[I1.predicate, AnyComplex.predicate]>>, "real numbers">;
+def Argand_IntegerTensor
+    : Argand_TensorOf<AnyInteger.predicate, "integers or booleans">;
+def Argand_BoolTensor : Argand_TensorOf<I1.predicate, "i1">;
 def Argand_IndexTensor : Argand_TensorOf<I64.predicate, "i64">;
 def Argand_Scalar : AnyTypeOf<[AnyFloat, AnySignlessInteger]>;
 

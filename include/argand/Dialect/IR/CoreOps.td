@@ -1,6 +1,7 @@
 //===- CoreOps.td - The ops that all others decompose into ----------------===//
 //
-// `argand.concat` and `argand.cast` belong to the core as well.
+// `argand.concat`, `cast`, `gather`, `scatter` and `sort` belong to the core as
+// well.
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,8 +61,34 @@ def Argand_ReduceOp : Argand_InferringOp<"reduce", [Pure, IsolatedFromAbove]> {
   let hasRegionVerifier = 1;
 }
 
+def Argand_ScanOp : Argand_InferringOp<"scan", [Pure, IsolatedFromAbove]> {
+  let summary = "Tensors combined together up to each position on an axis";
+  let description = [{
+    As `argand.reduce`, but the results have the operands' shape, and the region
+    need not be commutative: its first tuple is the earlier one.
+
+    ```mlir
+    %s = argand.scan(%x) axis 0 identity(0.0) : !argand.tensor<[S], f32> {
+    ^bb0(%a: f32, %b: f32):
+      %sum = arith.addf %a, %b : f32
+      argand.yield %sum : f32
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Argand_RealTensor>:$inputs,
+                       Argand_IntAttr:$axis, ArrayAttr:$identity);
+  let results = (outs Variadic<Argand_RealTensor>:$results);
+  let regions = (region SizedRegion<1>:$combiner);
+  let assemblyFormat = [{
+    `(` $inputs `)` `axis` $axis `identity` `` custom<Numbers>($identity)
+    attr-dict `:` type($inputs) $combiner
+  }];
+  let hasRegionVerifier = 1;
+}
+
 def Argand_YieldOp : Argand_Op<"yield", [Pure, Terminator, ReturnLike,
-    ParentOneOf<["MapOp", "ReduceOp", "FoldOp", "BranchOp"]>]> {
+    ParentOneOf<["MapOp", "ReduceOp", "ScanOp", "FoldOp", "BranchOp", "LookupOp",
+                 "PrefixOp"]>]> {
   let summary = "The scalars that a region produces";
   let arguments = (ins Variadic<Argand_Scalar>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";

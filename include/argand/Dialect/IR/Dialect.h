@@ -6,9 +6,11 @@
 #include "argand/Shape/IndexMap.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/Value.h"
 
 #include "argand/Dialect/IR/Dialect.h.inc"
+#include "argand/Dialect/IR/Enums.h.inc"
 
 #define GET_TYPEDEF_CLASSES
 #include "argand/Dialect/IR/Types.h.inc"

@@ -3,8 +3,10 @@
 #ifndef ARGAND_ELEMENTWISEOPS_TD
 #define ARGAND_ELEMENTWISEOPS_TD
 
-// The formula has the op's name in Math/Formulas.h. `result` is a ResultKind.
-class Argand_FormulaOp<string mnemonic, string text, string result, string args>
+// The formula has the op's name in Math/Formulas.h, in camel case. `result` is
+// a ResultKind.
+class Argand_FormulaOp<string mnemonic, string text, string result, string args,
+                       string formula = mnemonic>
     : Argand_InferringOp<mnemonic,
         [Pure, DeclareOpInterfaceMethods<Argand_Elementwise>]> {
   let summary = text;
@@ -12,7 +14,7 @@ class Argand_FormulaOp<string mnemonic, string text, string result, string args>
   let assemblyFormat = "operands attr-dict `:` type(operands)";
   let extraClassDefinition = [{
     Number $cppClass::compute(::llvm::ArrayRef<Number> x) {
-      return formulas::}] # mnemonic # "(" # args # [{);
+      return formulas::}] # formula # "(" # args # [{);
     }
     ::llvm::LogicalResult $cppClass::inferReturnTypes(
         ::mlir::MLIRContext *, std::optional<::mlir::Location> location,
@@ -24,15 +26,15 @@ class Argand_FormulaOp<string mnemonic, string text, string result, string args>
 }
 
 class Argand_UnaryOp<string mnemonic, string text, Type type,
-                     string result = "Widest">
-    : Argand_FormulaOp<mnemonic, text, result, "x[0]"> {
+                     string result = "Widest", string formula = mnemonic>
+    : Argand_FormulaOp<mnemonic, text, result, "x[0]", formula> {
   let arguments = (ins type:$operand);
   let assemblyFormat = "$operand attr-dict `:` qualified(type($operand))";
 }
 
 class Argand_BinaryOp<string mnemonic, string text, Type type,
-                      string result = "Widest">
-    : Argand_FormulaOp<mnemonic, text, result, "x[0], x[1]"> {
+                      string result = "Widest", string formula = mnemonic>
+    : Argand_FormulaOp<mnemonic, text, result, "x[0], x[1]", formula> {
   let description = [{
     The operands have one precision, though one may be real and the other
     complex. Their shapes are aligned at the last axis; a missing axis, or one
@@ -56,7 +58,50 @@ def Argand_SinOp : Argand_UnaryOp<"sin", "Sine", Argand_FloatTensor>;
 def Argand_CosOp : Argand_UnaryOp<"cos", "Cosine", Argand_FloatTensor>;
 def Argand_ExpOp : Argand_UnaryOp<"exp", "Exponential", Argand_FloatTensor>;
 def Argand_LogOp : Argand_UnaryOp<"log", "Natural logarithm", Argand_FloatTensor>;
+def Argand_Log2Op : Argand_UnaryOp<"log2", "Binary logarithm", Argand_FloatTensor>;
 def Argand_SqrtOp : Argand_UnaryOp<"sqrt", "Square root", Argand_FloatTensor>;
+
+def Argand_FloorOp : Argand_UnaryOp<"floor", "Rounding down", Argand_FloatTensor>;
+def Argand_CeilOp : Argand_UnaryOp<"ceil", "Rounding up", Argand_FloatTensor>;
+def Argand_TruncOp
+    : Argand_UnaryOp<"trunc", "Rounding toward zero", Argand_FloatTensor>;
+def Argand_RoundOp : Argand_UnaryOp<"round",
+    "Rounding to nearest, ties to even", Argand_FloatTensor>;
+def Argand_AbsOp : Argand_UnaryOp<"abs", "Magnitude", Argand_RealNumberTensor>;
+def Argand_MinimumOp : Argand_BinaryOp<"minimum",
+    "The lesser, or NaN if either is", Argand_RealNumberTensor>;
+def Argand_MaximumOp : Argand_BinaryOp<"maximum",
+    "The greater, or NaN if either is", Argand_RealNumberTensor>;
+def Argand_FloorDivideOp : Argand_BinaryOp<"floor_divide",
+    "Quotient rounded down, or 0 for a zero divisor", Argand_IndexTensor,
+    "Widest", "floorDivide">;
+def Argand_RemainderOp : Argand_BinaryOp<"remainder",
+    "Remainder with the divisor's sign, or 0 for a zero divisor",
+    Argand_IndexTensor>;
+
+def Argand_EqOp : Argand_BinaryOp<"eq", "Whether equal", Argand_NumberTensor, "Bool">;
+def Argand_NeOp : Argand_BinaryOp<"ne", "Whether unequal", Argand_NumberTensor, "Bool">;
+def Argand_LtOp : Argand_BinaryOp<"lt", "Whether less", Argand_RealNumberTensor, "Bool">;
+def Argand_LeOp : Argand_BinaryOp<"le", "Whether less or equal",
+    Argand_RealNumberTensor, "Bool">;
+
+def Argand_AndOp : Argand_BinaryOp<"and", "Bitwise and", Argand_IntegerTensor,
+    "Widest", "bitwiseAnd">;
+def Argand_OrOp : Argand_BinaryOp<"or", "Bitwise or", Argand_IntegerTensor,
+    "Widest", "bitwiseOr">;
+def Argand_XorOp : Argand_BinaryOp<"xor", "Bitwise exclusive or",
+    Argand_IntegerTensor, "Widest", "bitwiseXor">;
+def Argand_NotOp : Argand_UnaryOp<"not", "Bitwise complement",
+    Argand_IntegerTensor, "Widest", "bitwiseNot">;
+
+def Argand_WhereOp : Argand_FormulaOp<"where", "Choice of one element or the other",
+    "Chosen", "x[0], x[1], x[2]"> {
+  let description = [{
+    `lhs` where the condition holds, and `rhs` elsewhere. All three broadcast.
+  }];
+  let arguments = (ins Argand_BoolTensor:$condition, Argand_Tensor:$lhs,
+                       Argand_Tensor:$rhs);
+}
 
 let hasFolder = 1 in {
 def Argand_NegOp : Argand_UnaryOp<"neg", "Negation", Argand_NumberTensor>;

@@ -47,6 +47,19 @@ def Argand_Reduction : Argand_OpInterface<"ReductionOpInterface"> {
   ];
 }
 
+def Argand_Cumulative : Argand_OpInterface<"CumulativeOpInterface"> {
+  let description = [{
+    An op that combines each element of its operand with those before it.
+  }];
+  let methods = [
+    InterfaceMethod<"The axis to run along.", "int64_t", "getAxis">,
+    InterfaceMethod<"The combiner's identity.", "int64_t", "getIdentity">,
+    InterfaceMethod<"Builds the associative combiner.",
+      "::argand::Number", "combine",
+      (ins "const ::argand::Number &":$a, "const ::argand::Number &":$b)>
+  ];
+}
+
 def Argand_View : Argand_OpInterface<"ViewOpInterface"> {
   let description = [{
     An op whose every element is an element of its one operand.

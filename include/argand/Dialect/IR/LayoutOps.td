@@ -76,7 +76,7 @@ def Argand_SliceOp : Argand_InferringOp<"slice", [Pure,
   }];
   let arguments = (ins Argand_Tensor:$source, Argand_IntAttr:$axis,
                        Argand_SizeAttr:$start, Argand_SizeAttr:$end,
-                       Argand_IntAttr:$step);
+                       Argand_SizeAttr:$step);
   let results = (outs Argand_Tensor:$result);
   let assemblyFormat = [{
     $source `axis` $axis `from` custom<Bare>($start) `to` custom<Bare>($end)

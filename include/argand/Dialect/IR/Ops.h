@@ -23,13 +23,23 @@ struct Condition {
 };
 
 /// See `argand.kernel`.
-enum class BufferRole : uint8_t { In, Strided, StridedPairs, Out };
+enum class BufferRole : uint8_t {
+  In,
+  Strided,
+  StridedPairs,
+  Scalar,
+  Update,
+  Out,
+  Status,
+};
 
 /// How an element-wise op's element type follows from its operands'.
 enum class ResultKind : uint8_t {
   Widest,  ///< Complex if an operand is.
   Part,    ///< Real.
   Complex, ///< Complex.
+  Bool,    ///< i1.
+  Chosen,  ///< As `Widest`, of all but the first operand.
 };
 
 mlir::LogicalResult
@@ -40,6 +50,19 @@ mlir::LogicalResult inferReducedType(std::optional<mlir::Location> location,
                                      mlir::Type source,
                                      llvm::ArrayRef<int64_t> axes,
                                      llvm::SmallVectorImpl<mlir::Type> &types);
+mlir::LogicalResult inferScannedTypes(std::optional<mlir::Location> location,
+                                      mlir::TypeRange sources, int64_t axis,
+                                      llvm::SmallVectorImpl<mlir::Type> &types);
+
+/// The position that a gather reads or a scatter writes, given the position
+/// `index` in its indices and their values `picked` there.
+Shape getPickedIndex(llvm::ArrayRef<int64_t> along,
+                     llvm::ArrayRef<int64_t> keep,
+                     llvm::ArrayRef<SizeExpr> index,
+                     llvm::ArrayRef<SizeExpr> picked);
+
+/// Whether this is an argument that is marked `argand.scalar`.
+bool isScalarArgument(mlir::Value value);
 
 /// The position in a tensor of shape `source` that is broadcast to `index`.
 Shape getBroadcastIndex(llvm::ArrayRef<SizeExpr> source,

@@ -6,7 +6,8 @@
 def Argand_RequireOp : Argand_Op<"require"> {
   let summary = "Constraint that every call must meet";
   let description = [{
-    A call is refused, before anything runs, unless the condition holds. The
+    A call is refused unless the condition holds: before anything runs, or, if
+    it mentions a size from data, as soon as that is read. The
     error quotes this op's location. Comparisons are `==`, `ne`, `<`, `<=`, `>`
     and `>=`, joined by `and` and `or`.
 
@@ -16,6 +17,52 @@ def Argand_RequireOp : Argand_Op<"require"> {
   }];
   let arguments = (ins Argand_PredicateAttr:$condition);
   let assemblyFormat = "custom<Bare>($condition) attr-dict";
+  let hasVerifier = 1;
+}
+
+def Argand_BindOp : Op<Argand_Dialect, "bind"> {
+  let summary = "Integer as a size";
+  let description = [{
+    Gives a new symbol the value of a tensor with no axes. The ops after this
+    one may mention it. A call fails if the value is negative, unless the symbol
+    is signed.
+
+    A value that follows from sizes and `argand.scalar` arguments alone is
+    computed on the host. Any other is read from the device, which waits for it.
+    Error messages explain the symbol by `meaning`.
+
+    ```mlir
+    argand.bind u0 = %count : !argand.tensor<[], i64>
+    %positions = argand.arange 0 to u0
+    ```
+  }];
+  let arguments = (ins Argand_SizeAttr:$symbol, Argand_IndexTensor:$value,
+                       OptionalAttr<StrAttr>:$meaning);
+  let assemblyFormat = [{
+    custom<Bare>($symbol) `=` $value ($meaning^)? attr-dict
+    `:` qualified(type($value))
+  }];
+  let hasVerifier = 1;
+}
+
+def Argand_AssertOp : Argand_Op<"assert"> {
+  let summary = "Check of a tensor's elements";
+  let description = [{
+    The call is an error if an element of `holds` is false. `shown`, which has
+    the same shape, then fills any `{}` in the message. No op relies on a check
+    to stay in bounds, since a GPU goes on after one fails.
+
+    ```mlir
+    argand.assert %fits, %index "index {} is out of range"
+        : !argand.tensor<[S], i1>, !argand.tensor<[S], i64>
+    ```
+  }];
+  let arguments = (ins Argand_BoolTensor:$holds, Argand_IndexTensor:$shown,
+                       StrAttr:$message);
+  let assemblyFormat = [{
+    $holds `,` $shown $message attr-dict
+    `:` qualified(type($holds)) `,` qualified(type($shown))
+  }];
   let hasVerifier = 1;
 }
 
@@ -62,7 +109,7 @@ def Argand_ArangeOp : Argand_InferringOp<"arange",
     ```
   }];
   let arguments = (ins Argand_SizeAttr:$start, Argand_SizeAttr:$end,
-                       Argand_IntAttr:$step);
+                       Argand_SizeAttr:$step);
   let results = (outs Argand_IndexTensor:$result);
   let assemblyFormat = [{
     custom<Bare>($start) `to` custom<Bare>($end) `` custom<Step>($step) attr-dict

@@ -17,8 +17,9 @@ mlir::FailureOr<unsigned> require(mlir::OpBuilder &builder,
 /// Requires each of the op's conditions, just before it.
 mlir::FailureOr<unsigned> requireConditions(mlir::Operation *op, Facts &facts);
 
-/// What the constraints in a function's body guarantee.
-Facts getFacts(mlir::Block &body);
+/// What the constraints in a function's body guarantee where `op` stands: those
+/// before it, and those on the signature's symbols, which a call checks first.
+Facts getFactsAt(mlir::Operation *op);
 
 } // namespace argand
 

@@ -50,8 +50,8 @@ def LowerComplexPass : Pass<"argand-lower-complex", "::mlir::ModuleOp"> {
 def DecomposePass : Pass<"argand-decompose", "::mlir::func::FuncOp"> {
   let summary = "Rewrite named ops on real tensors into the core ops";
   let description = [{
-    Leaves `map`, `reduce`, `reindex`, `index`, `concat`, `cast`, `interleave`
-    and `deinterleave`. Ops on complex tensors are left for
+    Leaves `map`, `reduce`, `scan`, `reindex`, `index`, `concat`, `gather`,
+    `scatter`, `sort`, `cast`, `interleave` and `deinterleave`. Ops on complex tensors are left for
     `--argand-lower-complex`.
 
     ```mlir

@@ -13,8 +13,8 @@ public:
   ComplexTypeConverter();
 };
 
-/// Constants, element-wise ops and reductions, real or complex, become
-/// `argand.map` and `argand.reduce` over their operands' parts.
+/// The ops that need scalar formulas, real or complex, become `argand.map`,
+/// `reduce`, `scan` and `sort` over their operands' parts.
 void populateFormulaPatterns(const mlir::TypeConverter &converter,
                              mlir::RewritePatternSet &patterns);
 
