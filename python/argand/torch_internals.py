@@ -246,14 +246,14 @@ _NODE_ANSWERS = {
 
 
 class TensorWithoutData(torch.Tensor):
-    __torch_function__ = torch._C._disabled_torch_function_impl
+    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
 
     @classmethod
     def with_shape(cls, shape: Sequence[Any], dtype: torch.dtype, device: torch.device) -> Self:
         return cls._make_wrapper_subclass(cls, shape, dtype=dtype, device=device)
 
     @classmethod
-    def __torch_dispatch__(cls, op: Any, *arguments: Any) -> Any:  # type: ignore[override]
+    def __torch_dispatch__(cls, op: Any, *arguments: Any) -> Any:
         raise RuntimeError(f"{op} was given a tensor that was kept from a compilation")
 
 

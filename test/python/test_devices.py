@@ -4,13 +4,14 @@ The mock's tensors are in host memory, and the simulator runs their kernels.
 """
 
 import contextlib
+from dataclasses import replace
 
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
 
 import argand
-from argand import Error, UnsupportedError, _native, launcher
+from argand import Error, UnsupportedError, _native, capture, launcher
 from argand import torch_internals as internals
 from equality import assert_equals_eager
 from harness import DYNAMIC, randn
@@ -41,6 +42,7 @@ class Machine:
         self.current = 0
         self.loads = []  # each one's architecture and device
         self.runs = []  # each one's device, current device and stream
+        self.checks = []  # the same
         self.inputs = None  # the last run's
 
     @contextlib.contextmanager
@@ -64,6 +66,9 @@ class Machine:
                 machine.inputs = inputs
                 return self.simulation.run(inputs, allocate, variant)[0]
 
+            def check(self, stream):
+                machine.checks.append((self.gpu, machine.current, stream))
+
         def load(plan, gpu):
             return (stock_executable if plan.device == "cpu" else Executable)(plan, gpu)
 
@@ -85,7 +90,7 @@ class Machine:
 
 @pytest.fixture
 def boot(monkeypatch):
-    """Starts the mock. Tracing must come first, since export would use the GPUs that it sees."""
+    """Starts the mock. Tracing must come first, since PyTorch would use the GPUs that it sees."""
 
     def start():
         machine = Machine()
@@ -233,6 +238,17 @@ def test_cuda_examples_set_the_target_and_load_at_once(boot):
     assert machine.loads == [("sm_86", 0)]
 
 
+def test_check_asks_each_gpu_that_has_run_the_program(boot):
+    program = argand.compile(lambda z, gain: z * gain, (randn(3), 0.5), None, ["cpu", "sm_80"])
+    machine = boot()
+    program(randn(3), 2.0)
+    program.check()
+    assert machine.checks == []
+    assert torch.equal(on_host(program(on_gpu(1, randn(3)), 2.0)), randn(3) * 2)
+    program.check()
+    assert machine.checks == [(1, 1, 101)]
+
+
 def test_without_a_gpu(monkeypatch):
     program = compile_multiply("sm_90")
     constant = argand.compile(lambda: torch.ones(2), target="sm_90")
@@ -247,20 +263,23 @@ def test_without_a_gpu(monkeypatch):
 @pytest.fixture
 def traced_on_cuda(monkeypatch):
     """Tracing sees fake CUDA tensors, as it does when the examples are real ones."""
-    export = internals.export
+    trace = capture.trace
 
-    def export_on_cuda(module, args):
+    def trace_on_cuda(body, arguments, *rest):
         with FakeTensorMode():
-            args = tuple(torch.empty(x.shape, dtype=x.dtype, device="cuda:0") for x in args)
-        return export(module, args)
+            moved = [torch.empty(0, dtype=x.example.dtype, device="cuda:0") for x in arguments]
+        arguments = [replace(a, example=x) for a, x in zip(arguments, moved, strict=True)]
+        return trace(body, arguments, *rest)
 
-    monkeypatch.setattr(internals, "export", export_on_cuda)
+    monkeypatch.setattr(capture, "trace", trace_on_cuda)
 
 
 def placements(z):
     assert z.is_cuda == torch.compiler.is_exporting()
     scale = torch.tensor([1j, 2, 3], device=z.device) * torch.tensor(2.0)
-    return z * scale + torch.arange(3).to(z.device), z.to(z.device), z.new_ones(z.shape[0])
+    ones = z.new_ones(z.shape)
+    ones[:, [0, 2]] = torch.tensor([len(z), 1j], device=z.device)
+    return z * scale + torch.arange(3).to(z.device), z.to(z.device), ones[z.real > 0]
 
 
 @pytest.mark.usefixtures("traced_on_cuda")

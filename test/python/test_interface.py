@@ -214,7 +214,8 @@ def test_numpy_values_in_a_model():
     import numpy  # The numeric tests in this file run without it.
 
     def fn(z):
-        return z * numpy.sqrt(2.0) * torch.from_numpy(numpy.arange(3))
+        scale = numpy.float64(0.5) * numpy.sqrt(len(z)) + numpy.prod(z.shape)
+        return z * scale * numpy.sqrt(2.0) * torch.from_numpy(numpy.arange(3))
 
     program = compile(fn, rows(5), [{0: DYNAMIC}])
     for n in (5, 0, 1, 2, 19):

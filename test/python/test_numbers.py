@@ -144,6 +144,14 @@ def test_an_int_that_the_model_fixes_is_an_error_unless_automatic():
         program(randn(6, 2), 0, 2)
 
 
+@pytest.mark.numeric
+def test_an_automatic_int_that_pytorch_cannot_take_is_static():
+    def fn(z, axis):
+        return torch.vmap(torch.sum, axis)(z)
+
+    check(compile(fn, (randn(4, 3), 1), "auto"), fn, (randn(2, 5), 1))
+
+
 # --- Sizes as values ---
 
 

@@ -53,7 +53,15 @@ def capture_model(
         arguments, dimensions = dims.declare(examples, marks)
         body = functools.partial(_call_model, model, owner, inputs)
         run = functools.partial(trace, body, arguments, dimensions, weight_names)
-        traced = run()
+        try:
+            traced = run()
+        except Error:
+            # Some of PyTorch's functions take nothing but a plain int.
+            automatic = [d.argument for d in dimensions if d.axis is None and d.spec.may_be_static]
+            if not automatic:
+                raise
+            marks = {name: axes for name, axes in marks.items() if name not in automatic}
+            continue
         if problem := dims.broken_promise(dimensions, traced.builder):
             run(functools.partial(_check_promises, dimensions))  # finds the line that is to blame
             raise ShapeError(problem)

@@ -19,7 +19,6 @@ class Examples:
     def __init__(self) -> None:
         self._values: dict[str, int] = {}
         self._from_data: set[str] = set()
-        self._arguments: set[str] = set()
 
     def value(self, size: Size, stand_ins: Mapping[str, int] | None = None) -> int | None:
         """None if the size depends on data, and no stand-ins are given."""
@@ -39,14 +38,6 @@ class Examples:
                 self._from_data.add(name)
             elif name not in self._from_data:
                 self._values[name] = example
-
-    def add_argument(self, size: Size, example: int) -> None:
-        self.learn(size, example)
-        self._arguments.update(symbols_in(size))
-
-    def is_argument(self, size: Size) -> bool:
-        """Whether it follows from integers among the arguments alone."""
-        return self._arguments.issuperset(symbols_in(size))
 
     def stand_ins(self, sizes: Sequence[Size], broadcasts: bool) -> Iterator[dict[str, int]]:
         """Values to try for the symbols from data, until an op with these sizes accepts them.

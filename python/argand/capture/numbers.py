@@ -32,6 +32,10 @@ _PLAIN: dict[str, Callable[..., Any]] = {
 }
 
 
+class NoHashError(TypeError):
+    """Libraries such as einops take a size that has no hash to be symbolic, and keep it so."""
+
+
 class Numbers:
     """The dynamic numbers of one trace."""
 
@@ -40,6 +44,7 @@ class Numbers:
         self.examples = examples
         self.arithmetic = Arithmetic(steps.builder)
         self.is_open = True
+        self.hashes_integers = False
 
     def number(self, term: Term, example: Any = None) -> Any:
         """What the model sees. `example` is None if it depends on data."""
@@ -215,11 +220,30 @@ def _unary(name: str) -> Callable[[Any], Any]:
     return lambda self: compute(name, self)
 
 
+_NUMPY: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "sqrt": functools.partial(compute, "sqrt"),
+}
+
+
+def _numpy_function(self: Any, function: Any, method: str, *operands: Any, **options: Any) -> Any:
+    """NumPy calls this for its functions, and for an operator of one of its numbers."""
+    reals = [_as_real_number(x.item() if getattr(x, "shape", None) == () else x) for x in operands]
+    is_simple = method == "__call__" and not options and all(x is not None for x in reals)
+    is_wide = all(getattr(x, "itemsize", 8) == 8 for x in operands)
+    if is_simple and is_wide and function.__name__ in _NUMPY:
+        return _NUMPY[function.__name__](*reals)
+    return getattr(function, method)(*map(fixed, operands), **options)
+
+
 class _Real:
     """The operations of Python's real numbers. PyTorch's own differ from them in places."""
 
     node: Any
-    __array_ufunc__ = None  # NumPy's numbers then leave their operators to these.
+    __array_ufunc__ = _numpy_function
 
     def __bool__(self) -> bool:
         return bool(fixed(self if type_of(self) is bool else compute("ne", self, 0)))
@@ -275,9 +299,8 @@ for _name in _ARITHMETIC.split():
 
 class Int(_Real, torch.SymInt):  # type: ignore[misc]
     def __hash__(self) -> int:
-        # Libraries such as einops take a size that has no hash to be symbolic, and keep it so.
-        if not self.node.numbers.examples.is_argument(self.node.term):
-            raise TypeError("a dynamic size has no hash")
+        if not self.node.numbers.hashes_integers:
+            raise NoHashError
         return super().__hash__()
 
     def __invert__(self) -> Any:
@@ -349,7 +372,7 @@ def _complex_power(base: Any, exponent: Any) -> Any:
 class Complex:
     """A complex number of which a part is dynamic."""
 
-    __array_ufunc__ = None
+    __array_ufunc__ = _numpy_function
 
     def __init__(self, real: Any, imag: Any) -> None:
         self.real, self.imag = real, imag

@@ -40,7 +40,7 @@ class TracedTensor(internals.TensorWithoutData):
     traced: View
     tracer: "OpTracer"
 
-    def __repr__(self, *, tensor_contents: object = None) -> str:
+    def __repr__(self) -> str:  # type: ignore[override]
         return f"<traced tensor {list(self.shape)}, {self.dtype}>"
 
 
@@ -170,10 +170,11 @@ class OpTracer(internals.OpMode):
             for leaf, operand in zip(leaves, examples, strict=True):
                 if example is operand and internals.schema(op).is_mutable:
                     return leaf
-            for size, believed in zip(view.shape, example.shape, strict=True):
-                self.examples.learn(
-                    size, believed if is_certain and type(believed) is int else None
-                )
+            for size, eager in zip(view.shape, example.shape, strict=True):
+                known = eager if is_certain and type(eager) is int else None
+                self.examples.learn(size, known)
+                if known is not None and self.examples.value(size) not in (known, None):
+                    self.steps.fail(f"{op}: its size here is {known}, but Argand finds {size}")
             return self.tensor(view, example.dtype, example.device)
 
         results, form = internals.tree_flatten(result)

@@ -12,7 +12,7 @@ from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.calls import CallTracer
 from argand.capture.dims import Argument, Dimension
 from argand.capture.location import Location
-from argand.capture.numbers import Complex, is_dynamic, node_of, type_of
+from argand.capture.numbers import Complex, NoHashError, is_dynamic, node_of, type_of
 from argand.capture.ops import OpTracer, Weight
 from argand.capture.shadows import Shadows
 from argand.capture.steps import Observer, Steps
@@ -40,10 +40,12 @@ def trace(
     dimensions: Sequence[Dimension],
     weight_names: Mapping[int, str],
     observer: Observer | None = None,
+    hashes_integers: bool = False,
 ) -> Trace:
     steps = Steps(observer)
     with _LOCK:
         tracer = OpTracer(steps, weight_names)
+        tracer.numbers.hashes_integers = hashes_integers
         try:
             with tracer.tracing():
                 inputs = _declare(tracer, arguments, dimensions)
@@ -52,6 +54,8 @@ def trace(
                 computed: list[Any] = []
                 outputs = Outputs(result, _computed_type, computed)
                 results = [_result(tracer, x) for x in computed]
+        except NoHashError:  # The model does need the hash, at the price of a constraint.
+            return trace(body, arguments, dimensions, weight_names, observer, hashes_integers=True)
         except Exception as error:
             steps.raise_refusals()  # If the model failed, these are the likely cause.
             if isinstance(error, Error):
@@ -97,7 +101,7 @@ def _declare(
         if dimension.axis is None:
             i = [argument.name for argument in arguments].index(dimension.argument)
             size = builder.bind(inputs[i], dimension.name, True, f"argument '{dimension.argument}'")
-            tracer.examples.add_argument(size, dimension.example)
+            tracer.examples.learn(size, dimension.example)
             numbers.arithmetic.unbounded.update(symbols_in(size))
             inputs[i] = numbers.size(size)
         for condition in dimension.conditions():
