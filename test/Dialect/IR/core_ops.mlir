@@ -59,3 +59,14 @@ func.func @pairs(%a: !x, %b: !x) -> (!x, !x) {
   %re, %im = argand.deinterleave %0 : !argand.tensor<[S, 2], f32>
   return %re, %im : !x, !x
 }
+
+// CHECK-LABEL: @scan
+// CHECK-NEXT: argand.scan(%arg0) axis 0 identity(0.000000e+00) : !argand.tensor<[S], f32> {
+func.func @scan(%x: !x) -> !x {
+  %0 = argand.scan(%x) axis 0 identity(0.0) : !x {
+  ^bb0(%a: f32, %b: f32):
+    %sum = arith.addf %a, %b : f32
+    argand.yield %sum : f32
+  }
+  return %0 : !x
+}

@@ -186,3 +186,40 @@ func.func @nonlinear_reindex_out_of_bounds(%x: !x) {
   %0 = argand.reindex %x by (i) -> (i*i) : !x -> !x
   return
 }
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+func.func @missing_scanned_axis(%x: !x) {
+  // expected-error @below {{the shape [S] has no axis 1}}
+  %0 = argand.scan(%x) axis 1 identity(0.0) : !x {
+  ^bb0(%a: f32, %b: f32):
+    argand.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+!i = !argand.tensor<[N], i64>
+func.func @scan_of_two_shapes(%x: !x, %i: !i) {
+  // expected-error @below {{needs tensors of one shape, not [S] and [N]}}
+  %0:2 = argand.scan(%x, %i) axis 0 identity(0.0, 0) : !x, !i {
+  ^bb0(%a: f32, %b: f32):
+    argand.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+!i = !argand.tensor<[N], i64>
+func.func @scan_with_a_wrong_combiner(%i: !i) {
+  // expected-error @below {{needs a region that takes ('i64', 'i64')}}
+  %0 = argand.scan(%i) axis 0 identity(0) : !i {
+  ^bb0(%a: f32, %b: f32):
+    argand.yield %a : f32
+  }
+  return
+}

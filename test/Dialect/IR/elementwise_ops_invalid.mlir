@@ -86,3 +86,69 @@ func.func @convert_changes_shape(%a: !argand.tensor<[S], f32>) {
   %0 = argand.convert %a : !argand.tensor<[S], f32> -> !argand.tensor<[8], f64>
   return
 }
+
+// -----
+
+!j = !argand.tensor<[S], i64>
+func.func @rounding_an_integer(%x: !j) {
+  // expected-error @below {{must be tensor of real floats}}
+  %0 = argand.floor %x : !j
+  return
+}
+
+// -----
+
+!z = !argand.tensor<[S], complex<f32>>
+func.func @order_of_complex_numbers(%z: !z) {
+  // expected-error @below {{must be tensor of real numbers}}
+  %0 = argand.lt %z, %z : !z, !z
+  return
+}
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+func.func @bits_of_a_float(%x: !x) {
+  // expected-error @below {{must be tensor of integers or booleans}}
+  %0 = argand.not %x : !x
+  return
+}
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+func.func @remainder_of_floats(%x: !x) {
+  // expected-error @below {{must be tensor of i64}}
+  %0 = argand.remainder %x, %x : !x, !x
+  return
+}
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+func.func @float_as_a_condition(%x: !x) {
+  // expected-error @below {{must be tensor of i1}}
+  %0 = argand.where %x, %x, %x : !x, !x, !x
+  return
+}
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+!j = !argand.tensor<[S], i64>
+!mask = !argand.tensor<[S], i1>
+func.func @choice_of_two_types(%m: !mask, %x: !x, %j: !j) {
+  // expected-error @below {{the operands hold 'f32' and 'i64'}}
+  %0 = argand.where %m, %x, %j : !mask, !x, !j
+  return
+}
+
+// -----
+
+!i = !argand.tensor<[N], i64>
+!mask = !argand.tensor<[S], i1>
+func.func @condition_of_another_size(%m: !mask, %i: !i) {
+  // expected-error @below {{cannot broadcast [S] with [N]}}
+  %0 = argand.where %m, %i, %i : !mask, !i, !i
+  return
+}

@@ -53,3 +53,58 @@ func.func @launch(%x: !x) {
   %y = argand.launch @fold [B + 1, 2*S] (%x) : (!x) -> !argand.tensor<[2*S], f32>
   return
 }
+
+!indices = !argand.tensor<[n], i64>
+!status = !argand.tensor<[2], i64>
+!number = !argand.tensor<[], i64>
+
+// CHECK-LABEL: argand.kernel @lookup
+argand.kernel @lookup [n] (%x: in !row, %at: scalar !number, %y: out !row) for [i : n] {
+  %index = argand.load %at[] : !number
+  // CHECK: argand.lookup [g : n] = (%0) -> f32 {
+  %v = argand.lookup [g : n] = (%index) -> f32 {
+    // CHECK-NEXT: argand.load %arg0[g]
+    %a = argand.load %x[g] : !row
+    argand.yield %a : f32
+  }
+  argand.store %v, %y[i] : !row
+}
+
+// CHECK-LABEL: argand.kernel @prefix
+argand.kernel @prefix [n] (%y: out !indices) for [i : n] {
+  %p = argand.position i
+  // CHECK: argand.prefix(%0) along i identity(0) : (i64) -> i64 {
+  %s = argand.prefix(%p) along i identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    %sum = arith.addi %a, %b : i64
+    argand.yield %sum : i64
+  }
+  argand.store %s, %y[i] : !indices
+}
+
+// CHECK-LABEL: argand.kernel @accumulate
+// CHECK-SAME: %arg0: update !{{.*}}, %arg1: status !
+argand.kernel @accumulate [n] (%y: update !indices, %status: status !status) for [i : n] {
+  %p = argand.position i
+  %true = arith.constant true
+  // CHECK: argand.accumulate max %0, %arg0[g] where [g : n] = (%0)
+  argand.accumulate max %p, %y[g] where [g : n] = (%p) : !indices
+  // CHECK-NEXT: argand.report %true, %0 to %arg1
+  argand.report %true, %p to %status : !status
+}
+
+// CHECK-LABEL: func.func @update_and_raise
+func.func @update_and_raise(%x: !row) {
+  %base = argand.launch @prefix [n] () : () -> !indices
+  %y, %status = argand.launch @accumulate [n] (%base) : (!indices) -> (!indices, !status)
+  // CHECK: argand.raise %1#1 "{} is wrong"
+  argand.raise %status "{} is wrong" : !status
+  return
+}
+
+// CHECK-LABEL: argand.kernel @sort
+argand.kernel @sort [n] (%p: update !indices, %k: update !indices,
+                         %p2: out !indices, %k2: out !indices) for [row : 1, i : n] {
+  // CHECK-NEXT: argand.sort_rows
+  argand.sort_rows
+}

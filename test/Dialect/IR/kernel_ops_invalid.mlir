@@ -1,6 +1,6 @@
 // RUN: argand-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{expected 'in', 'strided', 'strided_pairs' or 'out'}}
+// expected-error @below {{expected a role: in, strided, strided_pairs, scalar, update, out, status}}
 argand.kernel @no_role [n] (%x: !argand.tensor<[n], f32>) for [] {}
 
 // -----
@@ -24,7 +24,7 @@ argand.kernel @no_pairs [n] (%z: strided_pairs !argand.tensor<[n], f32>) for [] 
 // -----
 
 !x = !argand.tensor<[n], f32>
-// expected-error @below {{needs its 'out' buffers to come last}}
+// expected-error @below {{needs its 'out' and 'status' buffers to come last}}
 argand.kernel @out_first [n] (%y: out !x, %x: in !x) for [] {}
 
 // -----
@@ -72,7 +72,7 @@ func.func @load_in_function(%x: !argand.tensor<[4], f32>) {
 // -----
 
 argand.kernel @load_from_out [n] (%y: out !argand.tensor<[n], f32>) for [i : n] {
-  // expected-error @below {{cannot read an 'out' buffer}}
+  // expected-error @below {{cannot read a buffer that the kernel writes}}
   %0 = argand.load %y[i] : !argand.tensor<[n], f32>
 }
 
@@ -205,7 +205,260 @@ argand.kernel @fold_of_varying_length [n] () for [i : n] {
 // -----
 
 func.func @position_in_function() {
-  // expected-error @below {{expects parent op to be one of 'argand.kernel, argand.fold, argand.branch'}}
+  // expected-error @below {{expects parent op to be one of 'argand.kernel, argand.fold, argand.branch, argand.lookup'}}
   %0 = argand.position 1
+  return
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+// expected-error @below {{as buffer 0}}
+argand.kernel @scalar_with_an_axis [n] (%x: scalar !row) for [] {}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+// expected-error @below {{as buffer 0}}
+argand.kernel @long_status [n] (%x: status !row) for [] {}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+// expected-error @below {{to come last, after any 'update'}}
+argand.kernel @update_last [n] (%y: out !row, %x: update !row) for [] {}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @load_of_an_update [n] (%y: update !row) for [i : n] {
+  // expected-error @below {{cannot read a buffer that the kernel writes}}
+  %v = argand.load %y[i] : !row
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @store_to_an_update [n] (%y: update !row) for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{can write only to an 'out' buffer}}
+  argand.store %p, %y[i] : !row
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @accumulation_into_an_out [n] (%y: out !row) for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{can write only to an 'update' buffer}}
+  argand.accumulate add %p, %y[g] where [g : n] = (%p) : !row
+}
+
+// -----
+
+!floats = !argand.tensor<[n], f32>
+argand.kernel @accumulation_of_float_maxima [n] (%y: update !floats) for [i : n] {
+  %p = argand.position i
+  %one = arith.constant 1.0 : f32
+  // expected-error @below {{cannot merge 'f32' by 'max'}}
+  argand.accumulate max %one, %y[g] where [g : n] = (%p) : !floats
+}
+
+// -----
+
+!status = !argand.tensor<[2], i64>
+argand.kernel @report_to_an_out [n] (%y: out !status) for [i : n] {
+  %p = argand.position i
+  %true = arith.constant true
+  // expected-error @below {{can write only to a 'status' buffer}}
+  argand.report %true, %p to %y : !status
+}
+
+// -----
+
+argand.kernel @a_name_without_a_value [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{needs a name and an extent for each value}}
+  %v = argand.lookup [g : n, h : n] = (%p) -> i64 {
+    argand.yield %p : i64
+  }
+}
+
+// -----
+
+argand.kernel @lookup_named_as_a_loop [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{reuses the name 'i'}}
+  %v = argand.lookup [i : n] = (%p) -> i64 {
+    argand.yield %p : i64
+  }
+}
+
+// -----
+
+argand.kernel @lookup_of_another_type [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{needs a region that yields ('f32')}}
+  %v = argand.lookup [g : n] = (%p) -> f32 {
+    argand.yield %p : i64
+  }
+}
+
+// -----
+
+argand.kernel @name_outside_its_lookup [n] () for [i : n] {
+  %p = argand.position i
+  %v = argand.lookup [g : n] = (%p) -> i64 {
+    argand.yield %p : i64
+  }
+  // expected-error @below {{uses the unknown size 'g'}}
+  %q = argand.position g
+}
+
+// -----
+
+argand.kernel @fold_in_a_lookup [n] () for [i : n] {
+  %p = argand.position i
+  %v = argand.lookup [g : n] = (%p) -> i64 {
+    // expected-error @below {{cannot be inside a lookup}}
+    %s = argand.fold [k : n] identity(0) -> i64 {
+      argand.yield %p : i64
+    } combine {
+    ^bb0(%a: i64, %b: i64):
+      argand.yield %a : i64
+    }
+    argand.yield %s : i64
+  }
+}
+
+// -----
+
+argand.kernel @prefix_along_a_size [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{must follow one of the kernel's loops}}
+  %s = argand.prefix(%p) along n identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+}
+
+// -----
+
+argand.kernel @prefixes_along_two_loops [n] () for [i : n, j : n] {
+  %p = argand.position i
+  %s = argand.prefix(%p) along i identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+  // expected-error @below {{with a prefix along another loop}}
+  %t = argand.prefix(%p) along j identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @prefix_and_accumulation [n] (%y: update !row) for [i : n] {
+  %p = argand.position i
+  argand.accumulate add %p, %y[g] where [g : n] = (%p) : !row
+  // expected-error @below {{cannot share a kernel with an accumulation}}
+  %s = argand.prefix(%p) along i identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+}
+
+// -----
+
+argand.kernel @prefix_of_another_type [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{needs operands, and a result like each}}
+  %s = argand.prefix(%p) along i identity(0) : (i64) -> f32 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @sort_without_scratch [n] (%p: update !row, %k: update !row) for [row : 1, i : n] {
+  // expected-error @below {{must be alone in a kernel with two 'update' buffers and an 'out' like each}}
+  argand.sort_rows
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @sort_without_rows [n] (%p: update !row, %k: update !row, %p2: out !row, %k2: out !row) for [i : n] {
+  // expected-error @below {{loops over their rows and along one}}
+  argand.sort_rows
+}
+
+// -----
+
+!n = !argand.tensor<[], i64>
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%x: scalar !n) for [] {}
+func.func @tensor_as_a_scalar(%n: !n) {
+  // expected-error @below {{needs buffer 0 to be 'scalar' exactly if its operand is marked 'argand.scalar'}}
+  argand.launch @k [1] (%n) : (!n) -> ()
+  return
+}
+
+// -----
+
+!n = !argand.tensor<[], i64>
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%x: strided !n) for [] {}
+func.func @scalar_as_a_tensor(%n: !n {argand.scalar}) {
+  // expected-error @below {{needs buffer 0 to be 'scalar' exactly if its operand is marked 'argand.scalar'}}
+  argand.launch @k [1] (%n) : (!n) -> ()
+  return
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%y: update !row) for [] {}
+func.func @update_of_an_argument(%x: !row) {
+  // expected-error @below {{overwrites buffer 0, so that must come from a launch and have no other use}}
+  %0 = argand.launch @k [n] (%x) : (!row) -> !row
+  return
+}
+
+// -----
+
+!row = !argand.tensor<[n], i64>
+argand.kernel @make [n] (%y: out !row) for [] {}
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%x: in !row, %y: update !row) for [] {}
+func.func @update_of_a_shared_buffer(%x: !row) {
+  %0 = argand.launch @make [n] () : () -> !row
+  // expected-error @below {{overwrites buffer 1}}
+  %1 = argand.launch @k [n] (%0, %0) : (!row, !row) -> !row
+  return
+}
+
+// -----
+
+!status = !argand.tensor<[2], i64>
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%s: status !status) for [] {}
+func.func @ignored_status() {
+  // expected-error @below {{needs buffer 0 to be 'status' exactly if an 'argand.raise' takes it}}
+  %0 = argand.launch @k [1] () : () -> !status
+  return
+}
+
+// -----
+
+!status = !argand.tensor<[2], i64>
+func.func @raise_of_an_argument(%s: !status) {
+  // expected-error @below {{must be the one user of a launch's result}}
+  argand.raise %s "wrong" : !status
   return
 }

@@ -13,3 +13,12 @@ func.func @reduced_axes_disappear(%z: !z) -> !scalar {
   %1 = argand.prod %0 over [0] : !middle
   return %1 : !scalar
 }
+
+// CHECK-LABEL: @running_totals_keep_the_type
+// CHECK-NEXT: argand.cumsum %arg0 axis 1
+// CHECK-NEXT: argand.cumprod %0 axis 2
+func.func @running_totals_keep_the_type(%z: !z) -> !z {
+  %0 = argand.cumsum %z axis 1 : !z
+  %1 = argand.cumprod %0 axis 2 : !z
+  return %1 : !z
+}

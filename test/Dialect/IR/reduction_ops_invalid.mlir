@@ -29,3 +29,21 @@ func.func @booleans(%x: !argand.tensor<[S], i1>) {
   %0 = argand.sum %x over [0] : !argand.tensor<[S], i1>
   return
 }
+
+// -----
+
+!x = !argand.tensor<[S], f32>
+func.func @missing_running_axis(%x: !x) {
+  // expected-error @below {{the shape [S] has no axis -1}}
+  %0 = argand.cumsum %x axis -1 : !x
+  return
+}
+
+// -----
+
+!mask = !argand.tensor<[S], i1>
+func.func @running_booleans(%x: !mask) {
+  // expected-error @below {{must be tensor of numbers}}
+  %0 = argand.cumprod %x axis 0 : !mask
+  return
+}

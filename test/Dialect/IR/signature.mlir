@@ -16,3 +16,7 @@ func.func @a_linear_size_binds_its_symbol(%x: !argand.tensor<[2*S + 1], f32>) {
   %n = argand.size S
   return
 }
+
+// CHECK-LABEL: @numbers
+// CHECK-SAME: i64> {argand.scalar}, {{.*}}f64> {argand.scalar})
+func.func private @numbers(!argand.tensor<[], i64> {argand.scalar}, !argand.tensor<[], f64> {argand.scalar})

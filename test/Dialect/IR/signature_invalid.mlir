@@ -55,3 +55,18 @@ func.func @symbols_are_local() {
   %0 = argand.size S
   return
 }
+
+// -----
+
+// expected-error @below {{'argand.scalar' needs a tensor of i64 or f64 with no axes}}
+func.func private @scalar_with_an_axis(!argand.tensor<[1], i64> {argand.scalar})
+
+// -----
+
+// expected-error @below {{'argand.scalar' needs a tensor of i64 or f64 with no axes}}
+func.func private @narrow_scalar(!argand.tensor<[], f32> {argand.scalar})
+
+// -----
+
+// expected-error @below {{only an argument can be marked 'argand.scalar'}}
+func.func private @scalar_result() -> (!argand.tensor<[], i64> {argand.scalar})

@@ -65,3 +65,40 @@ func.func @arange(%x: !x) -> (!up, !odd, !up) {
   %2 = argand.arange S - 1 to -1 step -1
   return %0, %1, %2 : !up, !odd, !up
 }
+
+// CHECK-LABEL: @arange_by_a_size
+func.func @arange_by_a_size(%x: !x) -> !argand.tensor<[(S + B - 1) floordiv B], i64> {
+  // CHECK-NEXT: argand.arange 0 to S step B
+  %0 = argand.arange 0 to S step B
+  return %0 : !argand.tensor<[(S + B - 1) floordiv B], i64>
+}
+
+!n = !argand.tensor<[], i64>
+
+// CHECK-LABEL: @bind
+func.func @bind(%count: !n) -> !argand.tensor<[u0], i64> {
+  // CHECK-NEXT: argand.bind u0 = %arg0 "x.item()"
+  argand.bind u0 = %count "x.item()" : !n
+  %0 = argand.arange 0 to u0
+  return %0 : !argand.tensor<[u0], i64>
+}
+
+// CHECK-LABEL: @a_signed_symbol_may_be_negative
+func.func @a_signed_symbol_may_be_negative(%n: !n) {
+  // CHECK-NEXT: argand.bind signed(n) = %arg0
+  argand.bind signed(n) = %n : !n
+  // CHECK-NEXT: argand.require signed(n) ne 0
+  argand.require signed(n) ne 0
+  // CHECK-NEXT: argand.require signed(n) <= -1
+  argand.require signed(n) < 0
+  // CHECK-NEXT: argand.size max(signed(n), 0)
+  %0 = argand.size max(signed(n), 0)
+  return
+}
+
+// CHECK-LABEL: @assert
+func.func @assert(%fits: !argand.tensor<[S], i1>, %index: !up) {
+  // CHECK-NEXT: argand.assert %arg0, %arg1 "index {} is out of range"
+  argand.assert %fits, %index "index {} is out of range" : !argand.tensor<[S], i1>, !up
+  return
+}

@@ -52,3 +52,8 @@
 
 // expected-error @below {{size is nested too deeply}}
 !t = !argand.tensor<[--------------------------------------------------------------------------------------------------------------------------------------------------------------------------------------------------------S], f32>
+
+// -----
+
+// expected-error @below {{'min' cannot name a size}}
+func.func private @reserved_signed_name(!argand.tensor<[signed(min)], f32>)
