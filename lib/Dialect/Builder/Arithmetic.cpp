@@ -64,15 +64,14 @@ Value FunctionBuilder::apply(StringRef name, Values operands) {
   return admit(builder.create(state), Refusal::Kind::Unsupported);
 }
 
-void FunctionBuilder::checkDivisor(Value divisor, Sizes used) {
-  if (auto number = divisor.getDefiningOp<ConstantOp>();
-      number && cast<IntegerAttr>(number.getParts()[0]).getInt() != 0)
-    return;
-  if (auto extent = divisor.getDefiningOp<SizeOp>();
-      extent && facts.proves(!Predicate::equal(extent.getValue(), 0)))
-    return;
-  checkUsed(convert(divisor, builder.getI1Type()), divisor, used,
-            "an integer is divided by zero");
+/// Whether `x` is a number or a size that is not zero as an integer of `type`.
+static bool isNeverZero(Value x, Type type, const Facts &facts) {
+  if (auto extent = x.getDefiningOp<SizeOp>())
+    return type.isInteger(64) &&
+           facts.proves(!Predicate::equal(extent.getValue(), 0));
+  auto number = x.getDefiningOp<ConstantOp>();
+  auto value = number ? dyn_cast<IntegerAttr>(number.getParts()[0]) : nullptr;
+  return value && value.getValue().countr_zero() < type.getIntOrFloatBitWidth();
 }
 
 Value FunctionBuilder::elementwise(StringRef name, ValueRange operands,
@@ -95,7 +94,9 @@ Value FunctionBuilder::elementwise(StringRef name, ValueRange operands,
       isOneOf({"floor_divide", "remainder"})) {
     for (Value &operand : converted)
       operand = convert(operand, builder.getI64Type());
-    checkDivisor(converted[1], broadcastShapes(converted));
+    if (!isNeverZero(operands[1], elementType, facts))
+      checkUsed(convert(converted[1], builder.getI1Type()), converted[1],
+                broadcastShapes(converted), "an integer is divided by zero");
   }
   return convert(apply(name, converted), elementType);
 }

@@ -238,7 +238,6 @@ private:
 
   /// Builds an element-wise op on operands that have the types it takes.
   Value apply(llvm::StringRef name, Values operands);
-  void checkDivisor(Value divisor, Sizes used);
 
   // Shapes.cpp
 
