@@ -6,6 +6,7 @@ Where the supported releases differ, the difference is settled here.
 import builtins
 import contextlib
 import functools
+import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,12 +16,13 @@ import sympy
 import torch
 from torch._C import DispatchKey, DispatchKeySet
 from torch._export.utils import _compiling_state_context
+from torch._functorch.pyfunctorch import retrieve_current_functorch_interpreter
 from torch._ops import HigherOrderOperator, OpOverload
 from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
 from torch.export import Dim, ExportedProgram
 from torch.export.dynamic_shapes import _DerivedDim, _DimHint
 from torch.fx import Node
-from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.fx.experimental import symbolic_shapes
 from torch.utils import _python_dispatch, _pytree
 from torch.utils._sympy.numbers import int_oo
 
@@ -85,6 +87,24 @@ def is_in_vmap() -> bool:
     return torch._C._functorch.get_dynamic_layer_stack_depth() > 0
 
 
+def below_vmap(
+    function: Callable[[list[torch.Tensor]], torch.Tensor], tensors: Sequence[torch.Tensor]
+) -> torch.Tensor:
+    """Calls a function outside the innermost vmap, with the batch as everything's first axis."""
+    vmap: Any = retrieve_current_functorch_interpreter()
+    functorch: Any = torch._C._functorch
+    with vmap.lower():
+        batches = [
+            functorch._remove_batch_dim(x, vmap.level(), vmap.batch_size(), 0) for x in tensors
+        ]
+        result = function(batches)
+    batched: torch.Tensor = functorch._add_batch_dim(result, 0, vmap.level())
+    return batched
+
+
+assertion = torch._assert
+
+
 def region(node: Node) -> tuple[Node, Sequence[Any], Callable[[], Any]] | None:
     """For a grad-mode or autocast region: its body, its operands, and what makes its context."""
     args: Any = node.args
@@ -146,6 +166,14 @@ def read_dim(dim: object) -> DimSpec | None:
 
 def _bound(value: Any) -> int | None:
     return None if value in (int_oo, -int_oo, sympy.oo, -sympy.oo) else int(value)
+
+
+# Questions that add no guard, each with the answer that it gives only when sure.
+QUERIES: dict[Callable[..., bool], bool] = {
+    symbolic_shapes.statically_known_true: True,
+    symbolic_shapes.guard_or_false: True,
+    symbolic_shapes.guard_or_true: False,
+}
 
 
 class NumberNode:
@@ -288,7 +316,10 @@ class OpMode(_DispatchMode):  # type: ignore[misc]
 
     @contextlib.contextmanager
     def tracing(self) -> Iterator[None]:
-        with FakeTensorMode(shape_env=ShapeEnv()), torch.set_grad_enabled(torch.is_grad_enabled()):
+        with (
+            FakeTensorMode(shape_env=symbolic_shapes.ShapeEnv()),
+            torch.set_grad_enabled(torch.is_grad_enabled()),
+        ):
             with torch.inference_mode(False):
                 self._included = torch._C._dispatch_tls_local_include_set()
                 self._excluded = torch._C._dispatch_tls_local_exclude_set() | _AUTOCAST
@@ -307,11 +338,17 @@ class OpMode(_DispatchMode):  # type: ignore[misc]
     @contextlib.contextmanager
     def running_fakes(self) -> Iterator[None]:
         """Within `dispatch`, lets ops run on fake tensors as they would outside any trace."""
-        with (
-            torch.inference_mode(False),
-            torch._C._ForceDispatchKeyGuard(self._included, self._excluded),
-        ):
-            yield
+        # An op that fails is logged as well, although the caller may only be trying sizes.
+        log = logging.getLogger(FakeTensor.__module__)
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            with (
+                torch.inference_mode(False),
+                torch._C._ForceDispatchKeyGuard(self._included, self._excluded),
+            ):
+                yield
+        finally:
+            log.disabled = was_disabled
 
 
 def active_dispatch_mode() -> Any:

@@ -9,6 +9,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from torch.export import Dim
+from torch.fx.experimental.symbolic_shapes import guard_or_true
 
 import argand
 from argand import Error, ShapeError, UnsupportedError
@@ -122,7 +123,7 @@ def test_an_int_takes_a_range_or_shares_a_dim():
     def fn(z, n, length, k):
         return z[:n] * length + k
 
-    size = Dim("S")
+    size = Dim("rows")
     program = compile(
         fn, (randn(4), 2, 9, 1), [[size], Dim("n", min=1, max=5), 2 * size + 1, DYNAMIC]
     )
@@ -178,6 +179,17 @@ def test_float_arithmetic_gives_sizes_and_values():
 
     program = check_sizes(fn, lambda n: (randn(n),), (10, 1, 2, 3, 30, 33))
     check_refused(program, (randn(0),))  # Python divides by zero.
+
+
+@pytest.mark.numeric
+def test_functions_that_the_model_imports_itself():
+    def fn(x):
+        import math as maths
+        from math import log2
+
+        return x / maths.sqrt(len(x)) * log2(len(x)) * guard_or_true(len(x) != -1)
+
+    check_sizes(fn, lambda n: (real(n),), (3, 1, 8))
 
 
 def test_exact_quotients_need_no_new_symbol():
@@ -250,12 +262,15 @@ def test_a_check_on_data_is_a_constraint():
     def fn(x):
         count = len(x[x > 0])
         torch._check(count >= 2)
+        torch._assert((x < 9).all(), "too large")
         return torch.ones(count - 2) if count > 1 else x
 
     program = compile(fn, (-torch.ones(4),), "auto")
     check(program, fn, (torch.tensor([1.0, -1, 2, 3]),))
     with pytest.raises(ShapeError, match=r"torch._check\(count >= 2\)"):
         program(torch.tensor([1.0, -1]))
+    with pytest.raises(Error, match="too large"):
+        program(torch.tensor([1.0, 10]))
 
 
 @pytest.mark.parametrize(

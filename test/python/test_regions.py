@@ -16,6 +16,8 @@ from workloads import Program
         lambda z, w: torch.vmap(lambda row: row[None].repeat_interleave(len(row), dim=1), 1, 1)(z),
         lambda z, w: torch.vmap(lambda row: (row * w - row.sum()).conj() * 2.5 + len(row))(z),
         lambda z, w: torch.vmap(lambda row: (row[1:, None].expand(-1, 2).flatten(), w))(z),
+        lambda z, w: torch.vmap(lambda row: torch.cat([row, w, row[1:]]))(z),
+        lambda z, w: torch.vmap(torch.vmap(lambda a: torch.cat([a[None], w], -1)))(z),
         lambda z, w: torch.vmap(torch.vmap(torch.mul), (0, None))(z, w),
     ],
 )

@@ -8,12 +8,10 @@ import torch
 from harness import check, compile
 from regressions import CASES
 
-# It writes to its input, which Argand refuses.
-NAMES = [
-    name
-    for name, case in CASES.items()
-    if case.group in ("complex", "shapes") and name != "input_is_updated_in_place"
-]
+# These need a write to an input and a power of a complex number, which Argand refuses.
+UNSUPPORTED = ("input_is_updated_in_place", "real_tensors_meet_complex_constants")
+GROUPS = ("complex", "shapes")
+NAMES = [name for name, case in CASES.items() if case.group in GROUPS and name not in UNSUPPORTED]
 each_case = pytest.mark.parametrize("name", NAMES)
 
 

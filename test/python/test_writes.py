@@ -44,7 +44,9 @@ def test_assignments():
         b[1:, [1]] += 1j
         c[...] = z.sum(0)[None, None]
         c[:, 0] = c[:, 1]
-        return cache, a, b, c
+        d = torch.cat([z, z])
+        d.reshape(-1)[1::3] = 0
+        return cache, a, b, c, d
 
     program = check_sizes(fn, lambda n: (randn(n, 4), complex(n, 1)), (1, 0, 2, 7))
     assert program.constraints == []

@@ -191,6 +191,8 @@ def _makes_contiguous(call: Call, operands: Sequence[View | None]) -> bool:
         return True
     if call.arguments.get("memory_format") == torch.contiguous_format:
         return True
+    if call.name in ("cat", "stack"):  # From four axes on, they may put the channels last.
+        return bool(call.result.ndim < 4)
     follows_operands = (
         torch.Tag.pointwise in call.target.tags or call.name in _COPIES or "_like" in call.name
     )

@@ -8,7 +8,7 @@ from torch.overrides import TorchFunctionMode
 
 from argand import torch_internals as internals
 from argand.capture import constructors, subscripts
-from argand.capture.numbers import rewrap
+from argand.capture.numbers import expects, rewrap
 from argand.capture.ops import OpTracer
 from argand.capture.shadows import Shadows
 
@@ -32,11 +32,31 @@ _REFUSED = {
     Tensor.numpy: "Tensor.numpy",
     Tensor.__array__: "passing a tensor to NumPy",
 }
+
+
+def _cat(tensors: Sequence[torch.Tensor], dim: int = 0, **options: Any) -> Any:
+    """PyTorch's rule for it under vmap needs plain sizes."""
+    dim = options.pop("axis", dim)
+    ranks = {x.ndim for x in tensors}
+    if options or len(ranks) > 1 or not any(map(internals.is_batched, tensors)):
+        return torch.cat(list(tensors), dim, **options)
+    return internals.below_vmap(lambda batches: _cat(batches, dim + (dim >= 0)), tensors)
+
+
+def _assert(condition: Any, message: str) -> None:
+    if isinstance(condition, torch.Tensor):
+        aten._assert_async.msg(condition, message)
+    elif not expects(condition):
+        raise AssertionError(message)
+
+
 _REPLACEMENTS: dict[Any, Any] = {
     Tensor.contiguous: aten.contiguous.default,  # It would do nothing to what looks contiguous.
     Tensor.data.__get__: aten.detach.default,
     Tensor.__getitem__: subscripts.get_item,
     Tensor.__setitem__: subscripts.set_item,
+    **dict.fromkeys((torch.cat, torch.concat, torch.concatenate), _cat),
+    internals.assertion: _assert,
     **constructors.REPLACEMENTS,
 }
 

@@ -22,7 +22,7 @@ from torch.fx import Graph, Node
 from argand import torch_internals as internals
 from argand.capture.dims import Argument, Dimension, symbol_name
 from argand.capture.location import Location, is_user_file
-from argand.capture.numbers import as_float, compute, is_dynamic, node_of, rewrap
+from argand.capture.numbers import as_float, compute, expects, is_dynamic, rewrap
 from argand.capture.ops import OpTracer
 from argand.errors import ShapeError, UnsupportedError
 from argand.interface import Inputs, bind, named_leaves
@@ -124,7 +124,7 @@ class Exported:
     def run(self, tracer: OpTracer, values: list[Any]) -> Any:
         by_name = dict(zip(self.inputs.names, values, strict=True))
         for holds, location in self._guards(tracer, by_name):
-            if not (node.expect() if (node := node_of(holds)) else holds):
+            if not expects(holds):
                 raise ShapeError(f"the exported program's example breaks its guard ({location})")
 
         rest = iter(values)

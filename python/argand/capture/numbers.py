@@ -181,13 +181,13 @@ def _as_real_number(x: Any) -> Any:
 
 def _power(base: Any, exponent: Any) -> Any:
     # The sign of an integer exponent decides the type of the result.
-    if float not in (type_of(base), type_of(exponent)) and not _expects(exponent >= 0):
+    if float not in (type_of(base), type_of(exponent)) and not expects(exponent >= 0):
         base = as_float(base)
     return compute("pow", base, exponent)
 
 
 def _power_of_two(shift: Any) -> Any:
-    if not _expects(shift >= 0):
+    if not expects(shift >= 0):
         raise ValueError("negative shift count")
     return 2**shift
 
@@ -199,7 +199,8 @@ _COMPOSED: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _expects(condition: Any) -> bool:
+def expects(condition: Any) -> bool:
+    """As `bool`, but a condition on data is taken to hold, and checked at each call."""
     return node.expect() if (node := node_of(condition)) else bool(condition)
 
 

@@ -1,9 +1,9 @@
 """Lets `int`, `float`, `len`, `math.sqrt` and their kin keep a dynamic number dynamic.
 
 Python makes these return plain numbers, whatever their argument's class. So while the user's code
-runs, each is shadowed among its globals, for just the one instruction that loads it to be called.
-Any other use, such as `dtype=float`, sees the real one. A call that is missed is not wrong: it asks
-for the plain number, which becomes a constraint.
+runs, each is shadowed where it is looked up, for just the one instruction that loads it. Any use of
+a built-in but a call, such as `dtype=float`, sees the real one. A call that is missed is not wrong:
+it asks for the plain number, which becomes a constraint.
 """
 
 import builtins
@@ -11,15 +11,16 @@ import cmath
 import contextlib
 import dis
 import functools
-import itertools
+import inspect
 import math
 import sys
 from collections.abc import Callable, Iterator
-from types import CodeType, FrameType, SimpleNamespace
+from types import CodeType, FrameType
 from typing import Any
 
 import torch
 
+from argand import torch_internals as internals
 from argand.capture.location import is_user_file
 from argand.capture.numbers import Complex, as_float, compute, is_dynamic, type_of
 
@@ -76,6 +77,11 @@ def _complex_exp(z: Any) -> Complex:
     return Complex(magnitude * _function("cos")(angle), magnitude * _function("sin")(angle))
 
 
+def _knows(answer: bool) -> Callable[[Any], bool]:
+    """Gives this answer if it is proved, and otherwise the other."""
+    return lambda condition: condition.node.is_known(answer) == answer
+
+
 def _isinstance(x: object, kind: Any) -> bool:
     return isinstance(x, kind) or (is_dynamic(x) and issubclass(type_of(x), kind))
 
@@ -93,40 +99,40 @@ _FUNCTIONS: dict[Any, Any] = {
     max: _extreme(max),
     isinstance: _isinstance,
     type: _type,
+    **{query: _shadow(query, _knows(sure)) for query, sure in internals.QUERIES.items()},
     math.log: _shadow(math.log, _log),
     math.pow: _shadow(math.pow, lambda x, y: as_float(x) ** y),
     math.fabs: _shadow(math.fabs, lambda x: abs(as_float(x))),
     cmath.exp: _shadow(cmath.exp, _complex_exp),
     **{getattr(math, name): _function(name) for name in ("sqrt", "log2", "exp", "sin", "cos")},
 }
-_CALLED = {id(real): shadow for real, shadow in _FUNCTIONS.items()}
-_MODULES = {
-    id(module): SimpleNamespace(**{k: _CALLED.get(id(v), v) for k, v in vars(module).items()})
-    for module in (math, cmath)
-}
+_SHADOWS = {id(real): shadow for real, shadow in _FUNCTIONS.items()}
+_MODULES = [vars(math), vars(cmath)]
 
 
 @functools.lru_cache(maxsize=1024)
-def _loads(code: CodeType) -> dict[int, tuple[str, dict[int, Any]]]:
-    """Each load of a global that is called, or of which a member is taken, by its offset."""
-    loads: dict[int, tuple[str, dict[int, Any]]] = {}
+def _loads(code: CodeType) -> dict[int, tuple[str, bool]]:
+    """By its offset, each name that may need a shadow, and whether it is a global."""
+    # What a module imports stays, whereas a function's imports end with it.
+    members = ["LOAD_ATTR", "LOAD_METHOD"]
+    members += ["IMPORT_FROM"] if code.co_flags & inspect.CO_OPTIMIZED else []
+    loads: dict[int, tuple[str, bool]] = {}
     offsets = []
-    for instruction, following in itertools.pairwise(dis.get_instructions(code)):
+    for instruction in dis.get_instructions(code):
         offsets.append(instruction.offset)
-        if instruction.opname == "EXTENDED_ARG":
-            continue
-        if instruction.opname == "LOAD_GLOBAL":
-            if following.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-                loads |= dict.fromkeys(offsets, (instruction.argval, _MODULES))
-            elif (instruction.arg or 0) & 1:  # It also prepares the stack for a call.
-                loads |= dict.fromkeys(offsets, (instruction.argval, _CALLED))
-        offsets = []
+        kind, name = instruction.opname, instruction.argval
+        if kind == "LOAD_GLOBAL" and (instruction.arg or 0) & 1:  # The bit prepares a call.
+            loads |= dict.fromkeys(offsets, (name, True))
+        elif kind in members and id(getattr(math, name, None)) in _SHADOWS:
+            loads |= dict.fromkeys(offsets, (name, False))
+        if kind != "EXTENDED_ARG":
+            offsets = []
     return loads
 
 
 class Shadows:
     def __init__(self) -> None:
-        self._undo: tuple[dict[str, Any], str, object] | None = None
+        self._undo: list[tuple[dict[str, Any], str, object]] = []
 
     @contextlib.contextmanager
     def active(self) -> Iterator[None]:
@@ -152,15 +158,17 @@ class Shadows:
     def _on_instruction(self, frame: FrameType, event: str, argument: object) -> Any:
         self._restore()
         if event == "opcode" and (load := _loads(frame.f_code).get(frame.f_lasti)):
-            (name, shadows), scope = load, frame.f_globals
-            if shadow := shadows.get(id(scope.get(name, getattr(builtins, name, None)))):
-                self._undo = (scope, name, scope.get(name, _ABSENT))
-                scope[name] = shadow
+            name, is_global = load
+            for scope in [frame.f_globals] if is_global else _MODULES:
+                real = scope.get(name, getattr(builtins, name, None))
+                if shadow := _SHADOWS.get(id(real)):
+                    self._undo.append((scope, name, scope.get(name, _ABSENT)))
+                    scope[name] = shadow
         return self._on_instruction
 
     def _restore(self) -> None:
-        if self._undo:
-            (scope, name, value), self._undo = self._undo, None
+        while self._undo:
+            scope, name, value = self._undo.pop()
             if value is _ABSENT:
                 del scope[name]
             else:
