@@ -3,16 +3,13 @@
 import pytest
 import torch
 
+from exactness import cases, check_exact_sizes, check_fails, integers
 from harness import check, check_sizes, compile, naming, randn, real, run
 
 pytestmark = pytest.mark.numeric
 
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 c64, c128 = torch.complex64, torch.complex128
-
-
-def cases(**programs):
-    return pytest.mark.parametrize("fn", programs.values(), ids=programs)
 
 
 @cases(
@@ -34,6 +31,7 @@ def cases(**programs):
     sums=lambda z, x: (z.sum(), z.sum(0), z.sum((0, -1), keepdim=True), x.sum(None)),
     products=lambda z, x: (z.prod(), z.prod(0), z.prod(-1, keepdim=True), x.prod(0)),
     reduction_dtypes=lambda z, x: (x.sum(0, dtype=f64), x.prod(1, dtype=c64), z.sum(dtype=c128)),
+    means=lambda z, x: (z.mean(), z.mean(0), x.mean((0, 1), keepdim=True), x.mean(1, dtype=f64)),
     no_axes=lambda z, x: (z.sum().sum(0), z.sum().prod(-1), z.sum().flatten(), z.sum().t()),
     aranges=lambda z, x: (
         torch.arange(1, 2 * z.shape[0] + 1, 4),
@@ -80,6 +78,63 @@ def test_sixteen_bit_floats(dtype):
         return x * y + 0.1, x.add(y, alpha=0.3), x.square().rsqrt(), x**3, x.cos(), x.sum(0)
 
     check_sizes(fn, lambda n: (real(n, 33, dtype=dtype), real(33, dtype=dtype, seed=1)))
+
+
+def edge_values(n, dtype):
+    """Two tensors that hold every pair of values at which a comparison or a rounding can slip."""
+    if dtype.is_floating_point:
+        values = [0.0, -0.0, 0.1, 0.5, 1.5, -2.5, 2**23 + 1, torch.inf, -torch.inf, torch.nan]
+    else:
+        values = [0, 1, 2, 7, -1, -7, torch.iinfo(dtype).max, torch.iinfo(dtype).min + 1]
+    values = torch.tensor(values).to(dtype)
+    return values.repeat(n)[:, None], values
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int32, torch.int64, bf16, f32, f64], ids=str)
+def test_comparisons_choices_and_rounding(dtype):
+    def fn(x, y):
+        return (
+            (
+                x == y,
+                x != y,
+                x < y,
+                x >= y,
+                x > 0.1,
+                x <= x.shape[0] / 20,
+                x == 7,
+                x.float() + 0j == y,
+            ),
+            (x.minimum(y), x.maximum(y), x.clamp(1, 2), x.clamp(y, y.flip(0)), x.clamp(max=1.25)),
+            (x.floor(), x.ceil(), x.trunc(), x.round(), x.abs()),
+            (x.logical_and(y), x.logical_not(), x.isnan(), torch.where(x > y, x, 3)),
+        )
+
+    check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int32, torch.int64], ids=str)
+def test_integer_division_and_bits(dtype):
+    def fn(x, y):
+        y = y[1:]
+        return (
+            (x // y, x % y, x.fmod(y), x.div(y, rounding_mode="trunc"), x // 3, x % (len(y) + 1)),
+            (x & y, x | y, x ^ y, ~x, ~(x > y), (x > y) ^ (y > 1), (x > y) & x),
+        )
+
+    check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+@cases(quotient=lambda x, y: x // y, remainder=lambda x, y: x % y)
+def test_integer_division_by_zero_is_an_error(fn):
+    program = check_exact_sizes(fn, lambda n: (torch.arange(n), torch.arange(n) + 1), (5, 40))
+    check_fails(program, (torch.arange(40), torch.arange(40) - 37), "(?s)zero.*test_ops.py")
+
+
+def test_any_all_and_count():
+    def fn(x):
+        return x.any(), x.all(), x.any(0), x.all(1, True), x.any(()), x.count_nonzero(0)
+
+    check_exact_sizes(fn, lambda n: (integers(n, 3, below=3, dtype=torch.uint8),), (5, 0, 1, 256))
 
 
 @pytest.mark.filterwarnings("ignore:Casting complex values to real")

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from torch.utils import _pytree as pytree
 
 from argand.capture.aten import TABLE
 from harness import check_sizes, randn, real
@@ -12,6 +13,14 @@ f32, f64, c128 = torch.float32, torch.float64, torch.complex128
 def inputs(n):
     return randn(n, 3), randn(n, 3, seed=1), real(n, 3, seed=2).abs() + 0.5
 
+
+def with_in_place(names, overload="default"):
+    return " ".join(f"{name}.{overload} {name}_.{overload}" for name in names.split())
+
+
+COMPARISONS = "eq ne not_equal lt less le less_equal gt greater ge greater_equal"
+BITWISE = "bitwise_and bitwise_or bitwise_xor"
+PYTHON_BITWISE = ("and", "or", "xor", "iand", "ior", "ixor")
 
 # Ops that take the same arguments, and those arguments, from complex z and w and positive x.
 CALLS = {
@@ -56,6 +65,7 @@ CALLS = {
     "fill.Tensor fill_.Tensor": lambda op, z, w, x: op(z, x.sum()),
     "copy copy_": lambda op, z, w, x: op(z, x.sum(0)),
     "view reshape _unsafe_view": lambda op, z, w, x: op(z, [3, -1]),
+    "_reshape_alias": lambda op, z, w, x: op(z, [len_of(z) * 3], [1]),
     "view_as reshape_as": lambda op, z, w, x: op(z, w.t()),
     "flatten.using_ints": lambda op, z, w, x: op(z[None], 1, -1),
     "unflatten.int": lambda op, z, w, x: op(z.flatten(), 0, [3, -1]),
@@ -77,16 +87,141 @@ CALLS = {
     "split.Tensor chunk": lambda op, z, w, x: op(z, 2, -1),
     "unbind.int": lambda op, z, w, x: op(z, 1),
     "cat concat concatenate stack": lambda op, z, w, x: op([z, x, w], -2),
+    "hstack vstack row_stack broadcast_tensors": lambda op, z, w, x: op([z, x]),
+    "meshgrid": lambda op, z, w, x: op([z[:, 0], w.sum(0), z.sum()]),
+    "meshgrid.indexing": lambda op, z, w, x: op([z[:, 0], w.sum(0), z.sum()], indexing="xy"),
+    "atleast_1d atleast_2d": lambda op, z, w, x: op(z.sum()),
+    "narrow.Tensor": lambda op, z, w, x: op(z, 1, (x.sum() < 0).long() - 2, 2),
+    "tensor_split.sections repeat_interleave.self_int": lambda op, z, w, x: op(z, 3, 0),
+    "tensor_split.indices roll tile": lambda op, z, w, x: op(z, [2]),
+    "repeat": lambda op, z, w, x: op(z, [2, 3]),
+    "unfold": lambda op, z, w, x: op(z, 1, 2, 1),
+    "slice_scatter": lambda op, z, w, x: op(z, w[:, 1:], 1, 0, 2**63 - 1, 2),
+    "select_scatter": lambda op, z, w, x: op(z, w[:, 1], 1, 0),
+    "flip fft_fftshift fft_ifftshift mean.dim": lambda op, z, w, x: op(z, [-2]),
+    "flipud fliplr mean diff tril tril_ triu triu_": lambda op, z, w, x: op(z),
+    "cumsum cumsum_ cumprod cumprod_": lambda op, z, w, x: op(z, 0),
+    "pad constant_pad_nd _pad_circular reflection_pad1d replication_pad1d": (
+        lambda op, z, w, x: op(z[:, None], [2, 1])
+    ),
+    "reflection_pad2d replication_pad2d": (
+        lambda op, z, w, x: op(z[:, None, None].expand(-1, 1, 2, 3), [2, 1, 0, 1])
+    ),
+    "reflection_pad3d replication_pad3d": (
+        lambda op, z, w, x: op(z[:, None, None, None].expand(-1, 1, 2, 2, 3), [2, 1, 0, 1, 1, 0])
+    ),
+    "im2col": lambda op, z, w, x: op(z[:, None, None], [1, 2], [1, 1], [1, 0], [2, 1]),
+    "col2im": lambda op, z, w, x: op(z[:, None], [1, 5], [1, 1], [1, 1], [0, 0], [1, 2]),
+    "empty.memory_format": lambda op, z, w, x: op([2, len_of(z)]).fill_(1),
+    "new_empty": lambda op, z, w, x: op(z, [2, len_of(z)]).fill_(1),
+    "empty_like": lambda op, z, w, x: op(z).fill_(1),
+    "empty_strided": lambda op, z, w, x: op([len_of(z), 2], [2, 1]).fill_(1),
+    "empty_permuted": lambda op, z, w, x: op([len_of(z), 2], [1, 0]).fill_(1),
+    "new_empty_strided": lambda op, z, w, x: op(z, [len_of(z), 2], [2, 1]).fill_(1),
+    "eye": lambda op, z, w, x: op(len_of(z)),
+    "eye.m": lambda op, z, w, x: op(len_of(z), 3),
+    "linspace": lambda op, z, w, x: op(1, len_of(z), 4),
+    "linspace.Tensor_Tensor": lambda op, z, w, x: op(-x.sum(), x.sum(), 4),
+    "linspace.Tensor_Scalar": lambda op, z, w, x: op(x.sum(), -1, 4),
+    "linspace.Scalar_Tensor": lambda op, z, w, x: op(-1, x.sum(), 4),
+    "hann_window hamming_window blackman_window bartlett_window fft_fftfreq fft_rfftfreq": (
+        lambda op, z, w, x: op(7)
+    ),
+    "hann_window.periodic hamming_window.periodic blackman_window.periodic "
+    "bartlett_window.periodic": lambda op, z, w, x: op(7, False),
+    "hamming_window.periodic_alpha": lambda op, z, w, x: op(7, False, 0.6),
+    "hamming_window.periodic_alpha_beta": lambda op, z, w, x: op(7, True, 0.6, 0.3),
+    with_in_place("log2 floor ceil round trunc fix abs absolute relu"): (
+        lambda op, z, w, x: op(x if "log2" in str(op) else z.real * 3)
+    ),
+    with_in_place(f"{COMPARISONS} {BITWISE} remainder fmod", "Tensor")
+    + " floor_divide floor_divide_.Tensor minimum maximum min.other max.other": (
+        lambda op, z, w, x: op(rounded(z), rounded(w) | 1)
+    ),
+    with_in_place(f"{COMPARISONS} {BITWISE} remainder fmod floor_divide", "Scalar"): (
+        lambda op, z, w, x: op(rounded(z), -3)
+    ),
+    " ".join(f"__{name}__.Tensor" for name in PYTHON_BITWISE): (
+        lambda op, z, w, x: op(z.real > 0, w.real > 0)
+    ),
+    " ".join(f"__{name}__.Scalar" for name in PYTHON_BITWISE): (
+        lambda op, z, w, x: op(rounded(z), 6)
+    ),
+    " ".join(f"{name}.Scalar_Tensor" for name in [*BITWISE.split(), "remainder"]): (
+        lambda op, z, w, x: op(6, rounded(z) | 1)
+    ),
+    "div_.Tensor_mode divide_.Tensor_mode": (
+        lambda op, z, w, x: op(rounded(z), rounded(w) | 1, rounding_mode="trunc")
+    ),
+    "div_.Scalar_mode divide_.Scalar_mode": (
+        lambda op, z, w, x: op(rounded(z), 3, rounding_mode="floor")
+    ),
+    with_in_place("logical_and logical_or logical_xor"): (
+        lambda op, z, w, x: op(rounded(z), w.real.relu())
+    ),
+    with_in_place("logical_not bitwise_not") + " isnan any all count_nonzero nonzero argwhere "
+    "nonzero_numpy where": lambda op, z, w, x: op(rounded(z)),
+    "any.dim all.dim": lambda op, z, w, x: op(z.real > -1, 0, True),
+    "any.dims all.dims count_nonzero.dim_IntList": lambda op, z, w, x: op(z.real > -1, [-1]),
+    "where.self": lambda op, z, w, x: op(x > 1, z, x),
+    "where.ScalarSelf": lambda op, z, w, x: op(x > 1, 1j, x),
+    "where.ScalarOther": lambda op, z, w, x: op(x > 1, z, len_of(z)),
+    "where.Scalar": lambda op, z, w, x: op(x > 1, 2, 0.5),
+    with_in_place("masked_fill", "Scalar"): lambda op, z, w, x: op(z, x[:, :1] > 1, 2j),
+    with_in_place("masked_fill", "Tensor"): lambda op, z, w, x: op(z, x > 1, x.sum()),
+    "masked_select": lambda op, z, w, x: op(z, x > 1),
+    with_in_place("clamp clip"): lambda op, z, w, x: op(x, 0.75, len_of(z) / 4),
+    with_in_place("clamp_min clamp_max"): lambda op, z, w, x: op(x, 1),
+    with_in_place("clamp clip clamp_min clamp_max", "Tensor"): lambda op, z, w, x: op(x, z.real),
+    "item _local_scalar_dense": lambda op, z, w, x: (
+        z * op(x.sum()),
+        z[: op((x > 1).sum())],
+        z + op(rounded(z).sum()),
+    ),
+    "repeat_interleave.Tensor": lambda op, z, w, x: op(rounded(z)[:, 0].abs()),
+    "repeat_interleave.self_Tensor": lambda op, z, w, x: op(z, rounded(z)[:, 0].abs(), 0),
+    "gather": lambda op, z, w, x: op(z, 1, rounded(w) % 3),
+    "take_along_dim": lambda op, z, w, x: op(z, rounded(w) % 3, 1),
+    "take embedding": lambda op, z, w, x: op(x, backward(z)),
+    "index_select": lambda op, z, w, x: op(z, 0, backward(z)),
+    "index.Tensor _unsafe_index.Tensor": lambda op, z, w, x: op(z, [None, rounded(w) % 3]),
+    "index_put index_put_ _unsafe_index_put": lambda op, z, w, x: op(z, [backward(z)], w),
+    with_in_place("scatter", "src") + " scatter_add scatter_add_": (
+        lambda op, z, w, x: op(z, 1, x.argsort()[:, :2], w)
+    ),
+    with_in_place("scatter", "value"): lambda op, z, w, x: op(z, 1, rounded(w) % 3, len_of(z)),
+    with_in_place("scatter", "reduce"): lambda op, z, w, x: op(z, 1, x.argsort(), w, reduce="add"),
+    with_in_place("scatter", "value_reduce"): (
+        lambda op, z, w, x: op(z, 1, rounded(w) % 3, 2, reduce="add")
+    ),
+    with_in_place("index_add index_copy"): lambda op, z, w, x: op(z, 0, backward(z), w),
+    with_in_place("index_fill", "int_Scalar"): lambda op, z, w, x: op(z, 0, backward(z)[::2], 2j),
+    with_in_place("index_fill", "int_Tensor"): (
+        lambda op, z, w, x: op(z, -2, backward(z)[::2], w.sum())
+    ),
+    "sort argsort msort": lambda op, z, w, x: op(x),
+    "sort.stable argsort.stable": lambda op, z, w, x: op(x, stable=True, dim=0, descending=True),
+    "topk": lambda op, z, w, x: op(x, 2),
 }
 
-# These return nothing, and only an ExportedProgram has them. See test_exported.py.
+# These return no tensor, and leave a constraint or a check. See test_exported.py and
+# test_data_sizes.py.
 ASSERTIONS = (
-    "_assert_tensor_metadata _assert_scalar sym_constrain_range sym_constrain_range_for_size"
+    "_assert_tensor_metadata _assert_scalar sym_constrain_range sym_constrain_range_for_size "
+    "_assert_async _assert_async.msg is_nonzero"
 )
 
 
 def len_of(x):
     return x.shape[0]
+
+
+def rounded(z):
+    return (z.real * 4).long()
+
+
+def backward(z):
+    return torch.arange(len_of(z)).flip(0)
 
 
 def ops(names):
@@ -114,13 +249,16 @@ def test_row_knows_when_eager_returns_a_view(names):
 
         def spy(operand, *args, op=op, **kwargs):
             result = op(operand, *args, **kwargs)
-            first = result[0] if isinstance(result, list) else result
-            if isinstance(operand, torch.Tensor) and shares_memory(operand, first):
+            source, first = (pytree.tree_leaves(x)[0] for x in (operand, result))
+            if shares_memory(source, first):
                 row = TABLE[str(op)]
-                assert row.in_place or row.may_alias(operand, first), op
+                assert row.in_place or row.may_alias(source, first), op
+            return result
 
         CALLS[names](spy, *inputs(4))
 
 
 def shares_memory(a, b):
+    if not (isinstance(a, torch.Tensor) and isinstance(b, torch.Tensor)):
+        return False
     return a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr()

@@ -35,24 +35,23 @@ def test_every_op_is_named_with_its_innermost_line():
 @pytest.mark.parametrize(
     ("fn", "message"),
     [
-        (lambda z: torch.div(z.real, 2, rounding_mode="floor"), "rounding_mode='floor'"),
+        (lambda z: torch.div(z.real, 2, rounding_mode="floor"), "aten.div"),
+        (lambda z: z.real % 2, "aten.remainder"),
+        (lambda z: z.scatter(0, z.real.long(), 2, reduce="multiply"), "reduce='multiply'"),
+        (lambda z: torch.hamming_window(4, True, z.shape[0] / 9), "a dynamic alpha"),
         (lambda z: z[None, None].clone(memory_format=torch.channels_last), "channels_last"),
         (lambda z: z[None, None].contiguous(memory_format=torch.channels_last), "channels_last"),
         (lambda z: torch.add(z, z, out=z.clone()), "aten.add.out"),
         (lambda z: z.view(torch.float32), "aten.view.dtype"),
         (lambda z: z.to("meta"), "device meta"),
         (lambda z: z**0.5, "aten.pow"),
-        (lambda z: z[:: z.shape[0]], "a dynamic step"),
-        (lambda z: torch.arange(0, z.shape[0], 0.5), "dynamic range"),
-        (lambda z: z[: int(z.real[0, 0].item())], "aten.item"),
-        (lambda z: z if z.real.sum() > 0 else -z, "aten.gt"),
-        (lambda z: z[z.real > 0] * z.shape[0], "aten.index"),
+        (lambda z: torch.arange(0, z.shape[0], 0.5, dtype=torch.int64), "fractional"),
+        (lambda z: z.tensor_split(z.shape[0]), "a dynamic number of sections"),
+        (lambda z: z if z.real.sum() > 0 else -z, "depends on data"),
         (lambda z: z * z.stride(0), "Tensor.stride"),
         (lambda z: -z if z.is_conj() else z, "Tensor.is_conj"),
-        (lambda z: z.shape[0] / 2, "returns a SymFloat"),
         (lambda z: z.real.max(0).values * z, "aten.max.dim"),
         (lambda z: z.clone().t_()[0] * z[:, 0], "aten.t_"),
-        (lambda z: torch.vmap(torch.neg)(z), "batch_dim"),
         (lambda z: torch.cond(z.shape[0] > 2, torch.neg, torch.square, (z,)), "cond"),
     ],
 )
@@ -62,14 +61,6 @@ def test_ops_and_arguments_that_are_not_honored(fn, message):
 
 def test_a_dtype_that_argand_lacks():
     assert "'x'" in refusal(lambda x: x.float(), real(4).to(torch.float8_e5m2))
-
-
-def test_autocast():
-    def fn(x):
-        with torch.autocast("cpu"):
-            return x.prod(0)
-
-    assert "autocast" in refusal(fn, real(4, dtype=torch.bfloat16))
 
 
 @pytest.mark.parametrize(
@@ -118,35 +109,20 @@ def test_changing_a_container_among_the_arguments():
         compile(lambda cache: cache.update(z=cache["z"] * 2), ({"z": randn(3)},))
 
 
-def write_through_a_view(z):
-    w = z.clone()
-    w.real.add_(1)
-    return w * z
-
-
-def write_under_a_view(z):
-    w = z.clone()
-    first = w[0]
-    w.mul_(2)
-    return first
-
-
 def write_to_what_may_be_a_copy(z):
     w = z * 2
     w.contiguous().add_(1)
     return w
 
 
-def write_in_a_region(z):
+def write_under_what_may_be_a_copy(z):
     w = z * 2
-    with torch.no_grad():
-        w.t().add_(1)
-    return w
+    flat = w.reshape(-1)
+    w.mul_(2)
+    return flat
 
 
-@pytest.mark.parametrize(
-    "fn", [write_through_a_view, write_under_a_view, write_to_what_may_be_a_copy, write_in_a_region]
-)
+@pytest.mark.parametrize("fn", [write_to_what_may_be_a_copy, write_under_what_may_be_a_copy])
 def test_reading_what_was_changed_through_another_view(fn):
     assert "changed through another view at test_unsupported.py" in refusal(fn)
 
