@@ -114,14 +114,28 @@ Emitter::Values Emitter::gatherWords(const Access &access, const Words &words,
   Value offsets = emitLaneSizes(access.offset, frame);
   if (frame.mask)
     offsets = choose(frame.mask, offsets, getIndex(0));
-  Values result;
-  for (unsigned word = 0; word < words.count; ++word) {
+  auto gather = [&](Type type, unsigned word) -> Value {
     Value at = apply<arith::AddIOp>(offsets, getIndex(word << words.isPair));
-    result.push_back(LLVM::masked_gather::create(
-        builder, getVectorType(words.type, frame.lanes), getAddress(access, at),
+    return LLVM::masked_gather::create(
+        builder, getVectorType(type, frame.lanes), getAddress(access, at),
         getConstant(builder.getBoolAttr(true), frame.lanes), ValueRange(),
-        access.getElementBytes()));
+        access.getElementBytes());
+  };
+  Values result;
+  if (words.count != 2 || words.type.getIntOrFloatBitWidth() != 32) {
+    for (unsigned word = 0; word < words.count; ++word)
+      result.push_back(gather(words.type, word));
+    return result;
   }
+  // One load takes both.
+  Value both = vector::BitCastOp::create(
+      builder, VectorType::get(2 * frame.lanes, words.type),
+      gather(builder.getF64Type(), 0));
+  for (int64_t word : {0, 1})
+    result.push_back(vector::ShuffleOp::create(
+        builder, both, both,
+        llvm::map_to_vector(llvm::seq<int64_t>(frame.lanes),
+                            [&](int64_t lane) { return 2 * lane + word; })));
   return result;
 }
 

@@ -66,35 +66,58 @@ Value Emitter::divide(Value dividend, const SizeExpr &divisor,
   return apply<arith::ShRUIOp>(product.getHigh(), narrow(known->shift));
 }
 
-Value Emitter::emitDivision(const Atom &atom, const Frame &frame) {
-  const Facts &facts = indexing.getFacts();
-  const SizeExpr &divisor = atom.getRhs();
-  Value a = emitSize(atom.getLhs(), frame), b = emitSize(divisor, frame);
-  Value dividend = a, sign = getIndex(0);
-  bool isPositive = facts.provesNonNegative(divisor);
-  if (!isPositive)
-    dividend = choose(compare(arith::CmpIPredicate::slt, b, getIndex(0)),
-                      apply<arith::SubIOp>(getIndex(0), a), a);
+Value Emitter::floorDivide(Value dividend, bool mayBeNegative,
+                           const SizeExpr &divisor, const Frame &frame) {
+  bool isPositive = indexing.getFacts().provesNonNegative(divisor);
+  SizeExpr magnitude = isPositive ? divisor : max(divisor, -divisor);
   // For a negative n, n // d is ~(~n // d).
-  if (!isPositive || !facts.provesNonNegative(atom.getLhs()))
-    sign = apply<arith::ShRSIOp>(dividend, getIndex(63));
+  Value zero = getIndex(0);
+  Value sign =
+      mayBeNegative ? apply<arith::ShRSIOp>(dividend, getIndex(63)) : zero;
   Value quotient = apply<arith::XOrIOp>(
-      divide(apply<arith::XOrIOp>(dividend, sign),
-             isPositive ? divisor : max(divisor, -divisor), frame),
-      sign);
-  if (atom.getKind() == Atom::Kind::FloorDiv)
+      divide(apply<arith::XOrIOp>(dividend, sign), magnitude, frame), sign);
+  if (isPositive)
     return quotient;
-  return apply<arith::SubIOp>(a, apply<arith::MulIOp>(quotient, b));
+  Value isExact =
+      compare(arith::CmpIPredicate::eq, dividend,
+              apply<arith::MulIOp>(quotient, emitSize(magnitude, frame)));
+  return choose(
+      compare(arith::CmpIPredicate::slt, emitSize(divisor, frame), zero),
+      apply<arith::SubIOp>(choose(isExact, zero, getIndex(-1)), quotient),
+      quotient);
+}
+
+/// A division of data. It must not trap, even in a lane that does not count.
+Value Emitter::emitQuotient(arith::FloorDivSIOp op, const Frame &frame) {
+  Value a = frame.values.at(op.getLhs()), b = frame.values.at(op.getRhs());
+  if (auto position = op.getRhs().getDefiningOp<PositionOp>()) {
+    SizeExpr divisor = indexing.collapse(position.getValue(), position);
+    if (divisor != 0 && !frame.variesByLane(divisor))
+      return floorDivide(a, /*mayBeNegative=*/true, divisor, frame);
+  }
+  auto number = [&](int64_t value) {
+    return getConstant(builder.getIntegerAttr(op.getType(), value), 1);
+  };
+  // For -1, which traps on the least integer, the product is the answer.
+  Value traps = compare(arith::CmpIPredicate::ule,
+                        apply<arith::SubIOp>(b, number(-1)), number(1));
+  return choose(traps, apply<arith::MulIOp>(a, b),
+                apply<arith::FloorDivSIOp>(a, choose(traps, number(1), b)));
 }
 
 Value Emitter::emitAtom(const Atom &atom, const Frame &frame) {
   if (atom.isSymbol())
     return frame.symbols.lookup(atom.getName());
-  if (atom.isDivision())
-    return emitDivision(atom, frame);
   Value a = emitSize(atom.getLhs(), frame), b = emitSize(atom.getRhs(), frame);
-  return atom.getKind() == Atom::Kind::Min ? apply<arith::MinSIOp>(a, b)
-                                           : apply<arith::MaxSIOp>(a, b);
+  if (!atom.isDivision())
+    return atom.getKind() == Atom::Kind::Min ? apply<arith::MinSIOp>(a, b)
+                                             : apply<arith::MaxSIOp>(a, b);
+  Value quotient =
+      floorDivide(a, !indexing.getFacts().provesNonNegative(atom.getLhs()),
+                  atom.getRhs(), frame);
+  if (atom.getKind() == Atom::Kind::FloorDiv)
+    return quotient;
+  return apply<arith::SubIOp>(a, apply<arith::MulIOp>(quotient, b));
 }
 
 Value Emitter::emitSize(const SizeExpr &expr, const Frame &frame) {

@@ -192,6 +192,9 @@ Emitter::Values Emitter::rebuild(Operation *op, ValueRange operands,
 Emitter::Values Emitter::emitArithmetic(Operation *op, const Frame &frame) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return {getConstant(constant.getValue(), 1)};
+  if (auto division = dyn_cast<arith::FloorDivSIOp>(op);
+      division && !division.getType().isInteger(1))
+    return {emitQuotient(division, frame)};
   unsigned lanes = 1;
   for (Value operand : op->getOperands())
     lanes = std::max(lanes, getLanes(frame.values.at(operand)));

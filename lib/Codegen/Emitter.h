@@ -159,7 +159,9 @@ protected:
 private:
   // Indices, in EmitIndex.cpp.
   Value emitAtom(const Atom &atom, const Frame &frame);
-  Value emitDivision(const Atom &atom, const Frame &frame);
+  Value floorDivide(Value dividend, bool mayBeNegative, const SizeExpr &divisor,
+                    const Frame &frame);
+  Value emitQuotient(mlir::arith::FloorDivSIOp op, const Frame &frame);
   Value divide(Value dividend, const SizeExpr &divisor, const Frame &frame);
   Value emitLaneSizes(const SizeExpr &expr, const Frame &frame);
   Value emitPredicate(const Predicate &predicate, const Frame &frame);

@@ -85,6 +85,24 @@ private:
     sizes.addSymbol(symbol, {{}, value, binding->argument, binding->axis});
   }
 
+  /// A kernel's arithmetic wraps around, so the host tries each polynomial in
+  /// the sizes that becomes a value there.
+  void checkForOverflow(KernelOp kernel, const Substitution &values) {
+    kernel.walk([&](PositionOp op) {
+      bool isPolynomial = true;
+      op.getValue().walk([&](const Atom &atom) {
+        isPolynomial &= values.contains(std::string_view(atom.getName()));
+      });
+      SizeExpr size = op.getValue().substitute(values);
+      if (!isPolynomial || size.getAtom() || size.getConstant())
+        return;
+      runtime::Formula rule = sizes.getFormula(size);
+      rule.value = sizes.getNode(SizeOpcode::Equal, rule.value, rule.value);
+      plan.constraints.push_back(
+          {rule, describe(op.getLoc()), sizes.getReads(rule.value)});
+    });
+  }
+
   /// Whether the op is a step on the way to a size that the host computes.
   static bool feedsOnlyHost(Operation *op) {
     return isa<MapOp, IndexOp>(op) && getShape(op->getResult(0)).empty() &&
@@ -248,6 +266,7 @@ private:
     }
 
     Substitution values = kernel.bindSymbols(launch.getSizes());
+    checkForOverflow(kernel, values);
     runtime::Launch step{kernel.getSymName().str(), {}, 0};
     for (auto variant : kernel.getVariantsAttr().getAsRange<VariantAttr>()) {
       step.variants.push_back(getVariant(launch, kernel, variant, ids));

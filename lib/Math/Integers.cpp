@@ -7,18 +7,15 @@
 using namespace argand;
 using namespace mlir;
 
-/// The hardware traps on a divisor of 0, and on the least integer over -1. For
-/// both divisors the product is the answer.
 Number formulas::floorDivide(const Number &a, const Number &b) {
-  Real isZero = equals(b.re, b.re.integer(0));
-  Real traps = isZero | equals(b.re, b.re.integer(-1));
-  Real quotient = a.re.build<arith::FloorDivSIOp>(
-      a.re, select(traps, b.re.integer(1), b.re));
-  return select(traps, a.re * b.re, quotient);
+  Real zero = b.re.integer(0);
+  Real quotient = a.re.build<arith::FloorDivSIOp>(a.re, b.re);
+  return select(equals(b.re, zero), zero, quotient);
 }
 
 Number formulas::remainder(const Number &a, const Number &b) {
-  Real zero = b.re.integer(0), rest = a.re - floorDivide(a, b).re * b.re;
+  Real zero = b.re.integer(0);
+  Real rest = a.re - a.re.build<arith::FloorDivSIOp>(a.re, b.re) * b.re;
   return select(equals(b.re, zero), zero, rest);
 }
 

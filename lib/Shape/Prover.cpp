@@ -10,6 +10,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <set>
+
 using namespace argand;
 using Kind = Atom::Kind;
 
@@ -59,8 +61,8 @@ private:
     });
   }
 
-  /// A compound atom goes first, because its bounds mention symbols. So does a
-  /// loop before a size, for the same reason.
+  /// Whatever has bounds that mention others goes before those: a loop before
+  /// the atoms of its extent, and a compound atom before its symbols.
   std::optional<Atom> pickAtom(const SizeExpr &expr) const {
     std::optional<Atom> best;
     unsigned bestRank = 0;
@@ -70,8 +72,10 @@ private:
         if (!atom.isSymbol())
           rank = 2 + SizeExpr(atom).getWeight();
         else if (const Facts::Range *range = getRange(atom);
-                 range && range->upper)
-          rank = range->upper->getConstant() ? 1 : 2;
+                 range && range->upper && range->upper->getConstant())
+          rank = 1;
+        else if (range && range->upper)
+          rank = expr.getSlope(atom.getName()) ? UINT_MAX : 2;
         if (rank > bestRank)
           std::tie(best, bestRank) = std::pair(atom, rank);
       }
@@ -122,6 +126,38 @@ bool Facts::provesNonNegative(const SizeExpr &expr) const {
   return BoundSearch(*this).isNonNegative(expr);
 }
 
+static SizeExpr replace(const SizeExpr &expr, const Atom &old,
+                        const SizeExpr &value) {
+  return expr.mapAtoms([&](const Atom &atom) -> SizeExpr {
+    if (atom == old || atom.isSymbol())
+      return atom == old ? value : atom;
+    return SizeExpr::apply(atom.getKind(), replace(atom.getLhs(), old, value),
+                           replace(atom.getRhs(), old, value));
+  });
+}
+
+/// Shows an equality for each side that a minimum or maximum can take. A lone
+/// one needs no cases, and many would need too many.
+static bool holdsByCases(const Facts &facts, const SizeExpr &zero) {
+  std::set<Atom> extrema;
+  zero.walk([&](const Atom &atom) {
+    if (!atom.isSymbol() && !atom.isDivision())
+      extrema.insert(atom);
+  });
+  if (extrema.size() < 2 || extrema.size() > 3)
+    return false;
+  const Atom &atom = *extrema.begin();
+  return llvm::all_of(
+      std::array{atom.getLhs(), atom.getRhs()}, [&](const SizeExpr &side) {
+        SizeExpr other = atom.getLhs() + atom.getRhs() - side;
+        Facts known = facts;
+        known.assume(atom.getKind() == Kind::Min
+                         ? Predicate::lessEqual(side, other)
+                         : Predicate::lessEqual(other, side));
+        return known.proves(Predicate::equal(replace(zero, atom, side), 0));
+      });
+}
+
 bool Facts::proves(const Predicate &predicate) const {
   if (!predicate.isValid())
     return false;
@@ -147,7 +183,8 @@ bool Facts::proves(const Predicate &predicate) const {
   case Predicate::Kind::NonNegative:
     return isShownNonNegative(expr);
   case Predicate::Kind::Zero:
-    return isShownNonNegative(expr) && isShownNonNegative(-expr);
+    return (isShownNonNegative(expr) && isShownNonNegative(-expr)) ||
+           holdsByCases(*this, expr);
   case Predicate::Kind::NonZero:
     return provesNonNegative(expr - 1) || provesNonNegative(-expr - 1) ||
            LinearSystem::refutes(assumptions, expr, /*isEquality=*/true);

@@ -66,9 +66,43 @@ SmallVector<Condition> ReshapeOp::getConditions() {
   return conditions;
 }
 
+/// The fewest axes at the front or back of two shapes, but not all, that
+/// plainly have equally many elements.
+static std::optional<std::pair<size_t, size_t>>
+findRun(ArrayRef<SizeExpr> a, ArrayRef<SizeExpr> b, bool atBack) {
+  auto count = [&](ArrayRef<SizeExpr> shape, size_t axes) {
+    return product(atBack ? shape.take_back(axes) : shape.take_front(axes));
+  };
+  for (size_t i = 0; i <= a.size(); ++i) {
+    SizeExpr elements = count(a, i);
+    for (size_t j = i == 0; j <= b.size() && i + j < a.size() + b.size(); ++j)
+      if (elements.isValid() && elements == count(b, j))
+        return std::pair(i, j);
+  }
+  return std::nullopt;
+}
+
+/// Runs of axes that only trade elements among themselves are mapped apart, so
+/// that no position needs a division by the sizes of another run.
+static Shape reshapeIndex(ArrayRef<SizeExpr> index, ArrayRef<SizeExpr> to,
+                          ArrayRef<SizeExpr> from) {
+  for (bool atBack : {false, true}) {
+    std::optional<std::pair<size_t, size_t>> run = findRun(to, from, atBack);
+    if (!run)
+      continue;
+    size_t i = atBack ? to.size() - run->first : run->first;
+    size_t j = atBack ? from.size() - run->second : run->second;
+    Shape result =
+        reshapeIndex(index.take_front(i), to.take_front(i), from.take_front(j));
+    result.append(reshapeIndex(index.drop_front(i), to.drop_front(i),
+                               from.drop_front(j)));
+    return result;
+  }
+  return delinearize(linearize(index, to), from);
+}
+
 Shape ReshapeOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return delinearize(linearize(index, getType().getShape()),
-                     getShape(getSource()));
+  return reshapeIndex(index, getType().getShape(), getShape(getSource()));
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor) { return foldOrderedView(*this); }

@@ -67,8 +67,10 @@ LogicalResult RollOp::inferReturnTypes(MLIRContext *,
 }
 
 Shape RollOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return moveIndex(*this, index,
-                   [&](auto i, auto n) { return mod(i - getShift(), n); });
+  // The shift is reduced first, so that no position overflows.
+  return moveIndex(*this, index, [&](auto i, auto n) {
+    return mod(i - mod(getShift(), n), n);
+  });
 }
 
 //===----------------------------------------------------------------------===//

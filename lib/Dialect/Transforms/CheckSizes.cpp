@@ -96,13 +96,19 @@ Facts argand::getFactsAt(Operation *op) {
 }
 
 static LogicalResult checkSignature(func::FuncOp function) {
-  std::optional<Atom> unbound;
-  for (Type type : function.getArgumentTypes())
+  std::optional<Atom> unbound, twin;
+  TypeRange arguments = function.getArgumentTypes();
+  for (Type type : arguments)
     walkSizes(type, [&](const Atom &atom) {
       if (!unbound && atom.isSymbol() &&
-          !findBinding(function.getArgumentTypes(), atom.getName()))
+          !findBinding(arguments, atom.getName()))
         unbound = atom;
+      if (atom.isSigned() && findBinding(arguments, SizeExpr(atom).str()))
+        twin = atom;
     });
+  if (twin)
+    return function.emitError("the size '")
+           << SizeExpr(*twin).str() << "' is signed in only some places";
   if (!unbound)
     return success();
   return function.emitError("no argument has an axis whose size is ")
