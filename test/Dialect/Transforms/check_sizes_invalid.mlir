@@ -40,3 +40,10 @@ func.func @contradiction(%x: !argand.tensor<[S], f32>) {
 func.func @unbound_size_in_signature(%x: !argand.tensor<[S*T], f32>) {
   return
 }
+
+// -----
+
+// expected-error @below {{the size 'n' is signed in only some places}}
+func.func @twins(%a: !argand.tensor<[signed(n) + 3], f32>, %b: !argand.tensor<[n], f32>) {
+  return
+}

@@ -119,6 +119,14 @@ TEST_F(FactsTest, DelinearizingUndoesLinearizing) {
   EXPECT_EQ(map.apply({i, j, 3, 5}), Shape({i, j, 3, 5}));
 }
 
+TEST(FactsTest, TriesBothSidesOfAMinimum) {
+  SizeExpr size = SizeExpr::symbol("S");
+  EXPECT_TRUE(
+      Facts().proves(Predicate::equal(min(size, 1) + max(size - 1, 0), size)));
+  EXPECT_FALSE(
+      Facts().proves(Predicate::equal(min(size, 2) + max(size - 1, 0), size)));
+}
+
 namespace {
 /// Random facts, and the points of the grid at which they all hold.
 struct Situation {
@@ -154,7 +162,7 @@ struct Situation {
 TEST(FactsProperty, TheProverIsNeverWrong) {
   Sampler sampler(4);
   int proofs = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
+  for (int trial = 0; trial < 1300; ++trial) {
     Situation situation(sampler);
     for (int goal = 0; goal < 8 && !situation.points.empty(); ++goal) {
       auto [predicate, truths] = sampler.getPredicate(2 + goal % 2);

@@ -31,21 +31,25 @@ namespace argand::test {
 
 /// Empty where a divisor is zero.
 using Integer = std::optional<int64_t>;
-/// Values of the symbols `a`, `b` and `c`.
-using Point = std::array<int64_t, 3>;
+/// Values of the symbols `a`, `b` and `c`, and of `d`, which is signed.
+using Point = std::array<int64_t, 4>;
 
 inline constexpr int64_t gridSide = 7;
 inline constexpr int64_t gridPoints = gridSide * gridSide * gridSide;
 
 inline Point getPoint(int64_t number) {
-  return {number % gridSide, number / gridSide % gridSide,
-          number / gridSide / gridSide};
+  int64_t a = number % gridSide, b = number / gridSide % gridSide;
+  int64_t c = number / gridSide / gridSide;
+  // A fourth axis would take seven times as long. This meets every value of any
+  // two of the others.
+  return {a, b, c, (a + 2 * b + 3 * c) % gridSide - gridSide / 2};
 }
 
 inline std::string describe(const Point &point) {
   return "a = " + std::to_string(point[0]) +
          ", b = " + std::to_string(point[1]) +
-         ", c = " + std::to_string(point[2]);
+         ", c = " + std::to_string(point[2]) +
+         ", d = " + std::to_string(point[3]);
 }
 
 /// Applies an operation with Python's rounding.
@@ -69,7 +73,7 @@ inline Integer evaluate(const SizeExpr &expr, const Point &point) {
     for (const Atom &atom : term.factors) {
       Integer factor =
           atom.isSymbol()
-              ? point.at(atom.getName().front() - 'a')
+              ? point.at(atom.isSigned() ? 3 : atom.getName().front() - 'a')
               : evaluate(atom.getKind(), evaluate(atom.getLhs(), point),
                          evaluate(atom.getRhs(), point));
       if (!factor)
@@ -121,7 +125,7 @@ public:
   int64_t pick(int64_t count) { return static_cast<int64_t>(random() % count); }
 
   /// A valid expression over the first `symbols` symbols.
-  SizeSample getSize(unsigned depth, int64_t symbols = 3) {
+  SizeSample getSize(unsigned depth, int64_t symbols = 4) {
     if (depth == 0 || pick(6) == 0)
       return getLeaf(symbols);
     SizeSample x = getSize(depth - 1, symbols);
@@ -185,7 +189,10 @@ private:
     }
     int64_t symbol = pick(symbols);
     SizeSample result{
-        SizeExpr::symbol(llvm::StringRef("abc").substr(symbol, 1)), {}};
+        symbol == 3
+            ? SizeExpr::signedSymbol("d")
+            : SizeExpr::symbol(llvm::StringRef("abc").substr(symbol, 1)),
+        {}};
     for (int64_t number = 0; number < gridPoints; ++number)
       result.values.emplace_back(getPoint(number)[symbol]);
     return result;
