@@ -101,8 +101,6 @@ def _scalars(name: str, kind: type, value: Any) -> list[int | float]:
         raise Error(
             f"argument '{name}' must be of type {kind.__name__}, not {type(value).__name__}"
         )
-    if kind is int and not -(2**63) <= value < 2**63:
-        raise Error(f"argument '{name}' is {value}, which does not fit in int64")
     return [float(value.real), float(value.imag)] if kind is complex else [kind(value)]
 
 

@@ -1,8 +1,11 @@
 """Python numbers that differ between calls: arguments, sizes, and values read from tensors."""
 
 import cmath
+import contextlib
 import math
+import random
 import sys
+from builtins import compile as compile_source
 from math import sqrt
 
 import pytest
@@ -72,7 +75,7 @@ def test_a_number_of_another_type_is_refused():
         ((1j, 2), "'gain' must be of type float, not complex"),
         ((real(), 2), "'gain' must be of type float, not Tensor"),
         ((0.5, True), "'n' must be of type int, not bool"),
-        ((0.5, 2**63), "'n' is .* does not fit in int64"),
+        ((0.5, 2**63), "'n'.* 64"),
     ]:
         with pytest.raises(Error, match=message):
             program(real(3), *numbers)
@@ -190,6 +193,43 @@ def test_functions_that_the_model_imports_itself():
         return x / maths.sqrt(len(x)) * log2(len(x)) * guard_or_true(len(x) != -1)
 
     check_sizes(fn, lambda n: (real(n),), (3, 1, 8))
+
+
+def random_expression(rng, depth):
+    if not depth:
+        return rng.choice(["n", "n", "m", "k", "g", "3", "-2", "0.75", "0.1", "-1.5", "8.0", "0"])
+    a, b = (random_expression(rng, rng.randrange(depth)) for _ in range(2))
+    forms = ["{} + {}", "{} - {}", "{} * {}", "{} * {}", "{} / {}", "{} / {}", "-{}", "abs({})"]
+    forms += ["math.floor({})", "math.ceil({})", "int({})", "round({})", "float({})"]
+    forms += ["math.sqrt({})", "({} > {}) + 0", "({} == {}) + 0", "max(float({}), float({}))"]
+    return f"({rng.choice(forms).format(a, b)})"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_arithmetic_is_pythons_or_refused_where_python_raises(seed):
+    rng, example, expressions = random.Random(seed), (real(7, 2), 5, 0.3), []
+
+    def function(*results):
+        code = f"lambda x, k, g: (lambda n, m: ({', '.join(results)},))(*x.shape)"
+        return eval(compile_source(code, __file__, "eval"))
+
+    while len(expressions) < 6:
+        text = random_expression(rng, 3)
+        with contextlib.suppress(ArithmeticError, ValueError):
+            function(text)(*example)
+            expressions += [f"math.floor({text} * 8)", f"{text} <= 0"]
+    fn = function(*expressions)
+    program = compile(fn, example, "auto", "cpu")
+    for _ in range(300):
+        shape = rng.randrange(50), rng.randrange(4)
+        inputs = torch.empty(shape), rng.randint(-9, 9), rng.choice([0.0, -2.5, rng.random()])
+        try:
+            expected = fn(*inputs)
+        except (ArithmeticError, ValueError):
+            with pytest.raises(ShapeError):
+                program(*inputs)
+        else:
+            assert program(*inputs) == expected, (expressions, shape, inputs[1:])
 
 
 def test_exact_quotients_need_no_new_symbol():

@@ -119,7 +119,7 @@ def test_a_check_in_the_model_is_kept():
         (lambda z: z[-1], 5, range(1, 13)),
         (lambda z: z.narrow(0, 2, 3), 6, range(5, 13)),
         (lambda z: z.narrow(0, -3, 2), 6, range(3, 13)),
-        (lambda z: z.narrow(0, z.shape[0] - 4, 1), 6, range(4, 13)),
+        (lambda z: z.narrow(0, z.shape[0] - 4, 1), 6, range(2, 13)),
         (lambda z: z.reshape(2, -1), 4, range(0, 13, 2)),
         (lambda z: z.reshape(z.shape[0], -1), 4, range(1, 13)),
         (lambda z: z.squeeze(), 5, set(range(13)) - {1}),
@@ -158,7 +158,7 @@ def test_a_broken_rule_names_the_argument_the_axis_and_the_line():
     ("arguments", "parts"),
     [
         ((randn(2, 7), 2), ["'z'", "axis 1", "z_1 % 2 == 0", "assert z.shape[1] % 2 == 0"]),
-        ((randn(2, 8), 9), ["'count'", "count <= z_1", "z.narrow(1, 0, count)"]),
+        ((randn(2, 8), 9), ["'count'", "z_1 >= count", "z.narrow(1, 0, count)"]),
     ],
 )
 def test_a_call_that_breaks_a_constraint_allocates_nothing(arguments, parts, monkeypatch):

@@ -1,5 +1,8 @@
 """Python's indexing, and writes to intermediates through views."""
 
+import contextlib
+import random
+
 import pytest
 import torch
 
@@ -50,6 +53,44 @@ def test_assignments():
 
     program = check_sizes(fn, lambda n: (randn(n, 4), complex(n, 1)), (1, 0, 2, 7))
     assert program.constraints == []
+
+
+def random_subscript(rng):
+    def item():
+        start, stop = (rng.choice([None, None, -3, -1, 0, 1, 2, 9]) for _ in range(2))
+        slices = [slice(start, stop, rng.choice([None, 2]))] * 4
+        tensors = [torch.tensor([[1], [0]]), torch.tensor(1), torch.tensor([True, False, True])]
+        return rng.choice([*slices, *tensors, 0, -1, None, ..., [0, 1], True])
+
+    return tuple(item() for _ in range(rng.randint(1, 3)))
+
+
+@pytest.mark.numeric("cpu")
+@pytest.mark.parametrize("seed", range(6))
+def test_random_reads_and_writes(seed):
+    rng, steps, sizes = random.Random(seed), [], (3, 2, 6)
+
+    def build(n):
+        return (randn(n, 3, n + 1),)
+
+    def fn(z, steps=steps):
+        tensors = [z.clone()]
+        for writes, position, subscript in steps:
+            y = tensors[position]
+            if writes:
+                y[subscript] = y[subscript] * 2 + 1
+            else:
+                tensors.append(y[subscript])
+        return tensors
+
+    for writes in (False, False, True, False, True):
+        while True:
+            step = writes, rng.randrange(1 + sum(not s[0] for s in steps)), random_subscript(rng)
+            with contextlib.suppress(IndexError, RuntimeError):
+                if all(y.numel() for n in sizes for y in fn(*build(n), [*steps, step])):
+                    steps.append(step)
+                    break
+    check_sizes(fn, build, sizes)
 
 
 VIEWS = {

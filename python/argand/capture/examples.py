@@ -39,19 +39,25 @@ class Examples:
             elif name not in self._from_data:
                 self._values[name] = example
 
-    def stand_ins(self, sizes: Sequence[Size], broadcasts: bool) -> Iterator[dict[str, int]]:
-        """Values to try for the symbols from data, until an op with these sizes accepts them.
+    def stand_ins(
+        self, shapes: Sequence[Sequence[Size]], numbers: Sequence[Size]
+    ) -> Iterator[dict[str, int]]:
+        """Values to try for the symbols from data, until an op with these operands accepts them.
 
         They give only the op's dtype and rank, as its sizes come from its rule.
         """
+        extents = [size for shape in shapes for size in shape]
+        sizes = [*extents, *numbers]
         names = list(dict.fromkeys(name for size in sizes for name in self.unknowns(size)))
         if not names:
             yield {}
             return
         known = [(size, n) for size in sizes if (n := self.value(size)) is not None]
         # Beside any other number, a dynamic size of 1 would look as if it were meant to broadcast.
-        ones = [1 for size, n in known if broadcasts and n == 1 and size.constant is None]
+        ones = [1 for size, n in known if len(shapes) > 1 and n == 1 and size.constant is None]
         for value in dict.fromkeys([*ones, _ROOMY, 2, *(n for _, n in known), 1, 0]):
             yield dict.fromkeys(names, value)
+        roomy = {name: _ROOMY for size in extents for name in self.unknowns(size)}
+        yield dict.fromkeys(names, 2) | roomy  # as for an index into a size from other data
         for _, value in known:  # as for pieces that must add up
             yield dict.fromkeys(names, 0) | {names[0]: value}

@@ -20,6 +20,7 @@ from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.examples import Examples
 from argand.capture.numbers import Complex, Node, Numbers, fixed, is_dynamic, node_of, type_of
 from argand.capture.steps import Steps
+from argand.capture.subscripts import is_mask
 from argand.capture.tokens import Tokens
 from argand.errors import Error, UnsupportedError
 
@@ -193,18 +194,24 @@ class OpTracer(internals.OpMode):
         """The operands and the result in the example, and whether data had no part in them."""
         tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
         nodes = [node for x in leaves if (node := node_of(x))]
-        sizes = [size for x in tensors for size in self.view_of(x).shape]
-        sizes += [node.term for node in nodes if isinstance(node.term, Size)]
+        shapes = [self.view_of(x).shape for x in tensors]
+        numbers = [node.term for node in nodes if isinstance(node.term, Size)]
+        # PyTorch cannot broadcast a mask's unknown count against another index.
+        counts_masks = (
+            op is _ops.index.Tensor and len(tensors) > 2 and any(map(is_mask, tensors[1:]))
+        )
         is_assertion = not tensors and not internals.schema(op).returns
 
         def attempt(stand_ins: Mapping[str, int]) -> tuple[list[Any], Any]:
             operands = list(map(functools.partial(self._at_example, stand_ins), leaves))
             args, kwargs = internals.tree_unflatten(operands, structure)
+            if counts_masks:
+                args = (args[0], [index for x in args[1] for index in _as_positions(x)])
             return operands, None if is_assertion else op(*args, **kwargs)
 
         failure: Exception | None = None
         with self.running_fakes():
-            for stand_ins in self.examples.stand_ins(sizes, len(tensors) > 1):
+            for stand_ins in self.examples.stand_ins(shapes, numbers):
                 try:
                     operands, result = attempt(stand_ins)
                 except Exception as error:
@@ -214,7 +221,9 @@ class OpTracer(internals.OpMode):
                     doubled = {name: 2 * value + 1 for name, value in stand_ins.items()}
                     if len(attempt(doubled)[1]) != len(result):
                         self.steps.fail(f"{op}: a number of pieces that depends on data")
-                is_certain = not stand_ins and all(node.example is not None for node in nodes)
+                is_certain = not (stand_ins or counts_masks) and all(
+                    node.example is not None for node in nodes
+                )
                 return operands, result, is_certain
         if str(op) not in aten.TABLE:
             self.steps.fail(str(op))
@@ -244,6 +253,13 @@ class OpTracer(internals.OpMode):
             zero = self.builder.constant(0, "float32")
         shape = [size if type(size) is int else 1 for size in example.shape]
         return View.of_result(self.builder.expand(zero, shape), is_contiguous=True)
+
+
+def _as_positions(index: torch.Tensor | None) -> list[torch.Tensor | None]:
+    """The indices that a mask with one true element stands for."""
+    if index is None or not is_mask(index):
+        return [index]
+    return [index.new_empty(1, dtype=torch.int64)] * index.ndim
 
 
 def _plain_if_bool(x: Any) -> Any:

@@ -55,8 +55,10 @@ def _apply_basic(x: torch.Tensor, subscript: Any) -> tuple[torch.Tensor, list[An
                 step = 1 if item.step is None else _integer(item.step)
                 x = aten.slice.Tensor(x, axis, _integer(item.start), _integer(item.stop), step)
             axis += 1
-        elif isinstance(item, torch.Tensor):
-            if _is_mask(item) and not item.ndim:
+        elif isinstance(item, torch.Tensor | bool):
+            if isinstance(item, bool):  # a new axis, of which it takes the one position or none
+                x, item = x.unsqueeze(axis), x.new_zeros(int(item), dtype=torch.int64)
+            elif is_mask(item) and not item.ndim:
                 x, item = x.unsqueeze(axis), item.unsqueeze(0)
             indices += [*[None] * (axis - covered), item]
             covered = axis = axis + _axes_taken(item)
@@ -80,13 +82,13 @@ def _normalized(item: Any, device: torch.device) -> Any:
     if item is None or item is Ellipsis or isinstance(item, slice):
         return item
     if isinstance(item, torch.Tensor):
-        is_number = not (item.ndim or _is_mask(item) or internals.is_batched(item))
+        is_number = not (item.ndim or is_mask(item) or internals.is_batched(item))
         return _integer(item) if is_number else item
     if type_of(item) is bool:
-        return torch.full((), fixed(item), device=device)
+        return fixed(item)
     if isinstance(item, Sequence) or getattr(item, "ndim", None):
         index = tensor_from(list(item) if isinstance(item, range) else item, device=device)
-        return index if _is_mask(index) else index.long()
+        return index if is_mask(index) else index.long()
     return _integer(item)
 
 
@@ -95,11 +97,11 @@ def _integer(x: Any) -> Any:
     return x if x is None or isinstance(x, torch.SymInt) else operator.index(x)
 
 
-def _is_mask(index: torch.Tensor) -> bool:
+def is_mask(index: torch.Tensor) -> bool:
     return index.dtype in (torch.bool, torch.uint8)
 
 
 def _axes_taken(item: Any) -> int:
-    if isinstance(item, torch.Tensor) and _is_mask(item):
+    if isinstance(item, torch.Tensor) and is_mask(item):
         return item.ndim
-    return 0 if item is None or item is Ellipsis else 1
+    return 0 if item is None or item is Ellipsis or isinstance(item, bool) else 1
