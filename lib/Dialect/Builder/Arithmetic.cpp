@@ -90,8 +90,9 @@ Value FunctionBuilder::elementwise(StringRef name, ValueRange operands,
   Values converted;
   for (Value operand : operands)
     converted.push_back(convert(operand, withPart(operand, part)));
-  if (isInteger && operands.size() == 2 &&
-      isOneOf({"floor_divide", "remainder"})) {
+  if (operands.size() == 2 && isOneOf({"floor_divide", "remainder"})) {
+    if (!isInteger)
+      unsupported("it is implemented only for integers");
     for (Value &operand : converted)
       operand = convert(operand, builder.getI64Type());
     if (!isNeverZero(operands[1], elementType, facts))

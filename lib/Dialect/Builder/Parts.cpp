@@ -83,7 +83,21 @@ Value FunctionBuilder::narrow(Value x, int64_t axis, const SizeExpr &start,
                               const SizeExpr &length) {
   axis = resolveAxis(axis, getRank(x));
   requireAtLeast(length, 0, "the length");
-  return cut(x, axis, wrap(start, getShape(x)[axis]), length);
+  const SizeExpr &size = getShape(x)[axis];
+  SizeExpr position = wrap(start, size);
+  if (position == start || position == start + size)
+    return cut(x, axis, position, length);
+  // The sign is not known. These constraints read better than those that the
+  // slice would make, and the clamp lets it prove its own.
+  SizeExpr end = start + length;
+  require(Predicate::all({Predicate::lessEqual(-size, start),
+                          Predicate::lessEqual(end, size),
+                          Predicate::any({Predicate::lessEqual(0, start),
+                                          Predicate::lessEqual(end, 0)}),
+                          Predicate::lessEqual(length, size)}),
+          length.str() + " elements from " + start.str() +
+              " to lie within the size " + size.str());
+  return cut(x, axis, max(min(position, size - length), 0), length);
 }
 
 //===----------------------------------------------------------------------===//

@@ -52,9 +52,11 @@ Shape FunctionBuilder::resolveWildcard(Sizes sizes, const SizeExpr &count) {
   if (wildcard == shape.end())
     return shape;
   *wildcard = 1;
-  SizeExpr others = product(shape);
-  require(!Predicate::equal(others, 0), "the sizes beside a -1 not to be zero");
-  *wildcard = floorDiv(count, others);
+  for (const SizeExpr &size : shape)
+    require(size.isPlainlyNonNegative() ? !Predicate::equal(size, 0)
+                                        : Predicate::less(0, size),
+            "the sizes beside a -1 to be positive");
+  *wildcard = floorDiv(count, product(shape));
   if (SizeExpr simpler = facts.simplify(*wildcard);
       simpler.getWeight() < wildcard->getWeight())
     *wildcard = simpler;
@@ -134,6 +136,12 @@ Value FunctionBuilder::viewAsComplex(Value x) {
 // Broadcasting
 //===----------------------------------------------------------------------===//
 
+/// Such a size, as the `min(S, 1)` of `x[:1]`, can broadcast though it is not
+/// constant, since the only position on its axis is 0.
+static bool isAtMostOne(const SizeExpr &size, const Facts &facts) {
+  return !size.getConstant() && facts.proves(Predicate::lessEqual(size, 1));
+}
+
 Shape FunctionBuilder::broadcastShapes(ValueRange tensors) const {
   Shape shape;
   for (Value tensor : tensors) {
@@ -143,7 +151,8 @@ Shape FunctionBuilder::broadcastShapes(ValueRange tensors) const {
     // Of two sizes that must be equal, a constant one says more.
     for (auto [joined, size] :
          llvm::zip_equal(MutableArrayRef(shape).take_back(own.size()), own))
-      if (facts.simplify(size) != 1 && (joined == 1 || size.getConstant()))
+      if (size != joined && facts.simplify(size) != 1 &&
+          (joined == 1 || size.getConstant() || isAtMostOne(joined, facts)))
         joined = size;
   }
   return shape;
@@ -151,9 +160,23 @@ Shape FunctionBuilder::broadcastShapes(ValueRange tensors) const {
 
 Value FunctionBuilder::align(Value x, Sizes shape) {
   Shape aligned(shape.take_back(getShape(x).size()));
-  for (auto [size, own] : llvm::zip_equal(aligned, getShape(x)))
-    if (own == 1 || (size != own && facts.simplify(own) == 1))
+  for (auto [axis, size, own] : llvm::enumerate(aligned, getShape(x))) {
+    if (own == 1 || (size != own && facts.simplify(own) == 1)) {
       size = 1;
+    } else if (size != own && size != 1 && isAtMostOne(own, facts)) {
+      require(
+          Predicate::any({Predicate::less(0, own), Predicate::equal(size, 0)}),
+          "the size " + own.str() + " to broadcast to " + size.str());
+      Shape stretched = splice(x, axis, 1, size);
+      IndexMap first = IndexMap::get(stretched, [axis = axis](Sizes at) {
+        Shape source(at);
+        source[axis] = 0;
+        return source;
+      });
+      x = admit(ReindexOp::create(
+          builder, getType(stretched, getElementType(x)), x, first));
+    }
+  }
   return retype<CastOp>(x, aligned);
 }
 
