@@ -52,6 +52,18 @@ def test_masks(fn):
         check_exact(program, fn, (whole(3, 9).T.conj(), torch.tensor(fill).expand(9, 3)))
 
 
+def test_operands_with_no_axes():
+    def fn(z, zero):
+        return (
+            (z.roll(1), z.repeat(2), z.repeat_interleave(zero + 3), z.unfold(0, 1, 1)),
+            (z.gather(0, zero), z.index_select(0, zero), z.take(zero[None]), z[zero == 0]),
+            (z.scatter(0, zero, 2), z.index_fill(0, zero, 3), z.index_add(0, zero, z)),
+            (*z.real.sort(), *z.real.topk(1), z.mean(0), z.any(0), *z.nonzero(as_tuple=True)),
+        )
+
+    check_exact_sizes(fn, lambda seed: (whole(seed=seed), torch.tensor(0)), (0, 1))
+
+
 def test_nonzero_counts_a_nan_but_not_a_negative_zero():
     values = torch.tensor([0.0, -0.0, torch.nan, 1e-45, -torch.inf])
     check_exact_sizes(lambda x: x.nonzero(), lambda n: (values.repeat(n),), (2, 9))

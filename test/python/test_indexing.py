@@ -78,6 +78,22 @@ def test_writes(fn):
     check_exact(program, fn, (whole(3, 18).T[::2].conj(), integers(26, below=9)[::2]))
 
 
+def test_a_slice_of_one_element_broadcasts_whatever_the_example():
+    def fn(z, i):
+        return (
+            assigned(z, i, z[:1]),
+            assigned(z.T, (slice(None), i), z.T[:, :1]),
+            assigned(z, z.real > 0, z[:1, 0]),
+            z[i[:1], i % 3],
+            z[:1].take_along_dim(columns(i), 1),
+            z.take_along_dim(i[:1, None], 0),
+        )
+
+    program = check_exact_sizes(fn, picks, (1, 2, 9))
+    other = compile_for_sizes(fn, picks, (5, 1))
+    assert (other.mlir("real"), other.constraints) == (program.mlir("real"), program.constraints)
+
+
 @pytest.mark.parametrize("dtype", [torch.bool, torch.uint8, i32, f16, bf16, f64, c128], ids=str)
 def test_indexing_in_each_dtype(dtype):
     def fn(x, i):

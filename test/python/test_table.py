@@ -7,6 +7,8 @@ from torch.utils import _pytree as pytree
 from argand.capture.aten import TABLE
 from harness import check_sizes, randn, real
 
+pytestmark = pytest.mark.filterwarnings("ignore:torch.meshgrid", "ignore:The reduce argument")
+
 f32, f64, c128 = torch.float32, torch.float64, torch.complex128
 
 
@@ -204,11 +206,10 @@ CALLS = {
     "topk": lambda op, z, w, x: op(x, 2),
 }
 
-# These return no tensor, and leave a constraint or a check. See test_exported.py and
-# test_data_sizes.py.
+# These return nothing. See test_exported.py and test_data_sizes.py.
 ASSERTIONS = (
     "_assert_tensor_metadata _assert_scalar sym_constrain_range sym_constrain_range_for_size "
-    "_assert_async _assert_async.msg is_nonzero"
+    "_assert_async _assert_async.msg"
 )
 
 

@@ -38,7 +38,6 @@ def test_every_op_is_named_with_its_innermost_line():
         (lambda z: torch.div(z.real, 2, rounding_mode="floor"), "aten.div"),
         (lambda z: z.real % 2, "aten.remainder"),
         (lambda z: z.scatter(0, z.real.long(), 2, reduce="multiply"), "reduce='multiply'"),
-        (lambda z: torch.hamming_window(4, True, z.shape[0] / 9), "a dynamic alpha"),
         (lambda z: z[None, None].clone(memory_format=torch.channels_last), "channels_last"),
         (lambda z: z[None, None].contiguous(memory_format=torch.channels_last), "channels_last"),
         (lambda z: torch.add(z, z, out=z.clone()), "aten.add.out"),

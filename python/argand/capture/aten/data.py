@@ -1,24 +1,17 @@
 """Rows for ops that turn a tensor's elements into a number, or into a size."""
 
-from argand._native import Predicate, Size, Value
-from argand.capture.aten.logic import truth
-from argand.capture.aten.table import Op, is_complex, row
+from argand._native import Size, Value
+from argand.capture.aten.table import Op, row
 from argand.capture.aten.views import atleast_1d
 
 
 @row("item", "_local_scalar_dense")
-def item(op: Op, x: Value) -> Value | Size | Predicate:
+def item(op: Op, x: Value) -> Value | Size:
+    """The tracer asks for a bool as an integer, and for a complex number part by part."""
     x = op.builder.reshape(x, [])
-    if is_complex(x) or "float" in x.dtype:
-        return op.builder.convert(x, "complex128" if is_complex(x) else "float64")
-    is_bool = x.dtype == "bool"
-    size = op.builder.bind(x, "u0", not is_bool and x.dtype != "uint8", "the value of item()")
-    return Predicate.compare(size, "!=", 0) if is_bool else size
-
-
-@row("is_nonzero")
-def is_nonzero(op: Op, x: Value) -> Value | Size | Predicate:
-    return item(op, truth(op, x))
+    if "float" in x.dtype:
+        return op.builder.convert(x, "float64")
+    return op.builder.bind(x, "", x.dtype != "uint8", "the value of item()")
 
 
 @row("nonzero", "argwhere")

@@ -1,8 +1,9 @@
 """Rows for ops that read or write at positions that tensors give, or put an axis in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from argand._native import Value
+from argand._native import Size, Value
 from argand.capture.aten.arithmetic import scaled
 from argand.capture.aten.table import Integer, Op, Operand, mutating_row, row
 from argand.capture.aten.views import atleast_1d, flatten
@@ -21,6 +22,9 @@ def gather(op: Op, x: Value, axis: int, index: Value, sparse_grad: bool) -> Valu
 
 @row("take_along_dim")
 def take_along_dim(op: Op, x: Value, index: Value, axis: int | None) -> Value:
+    if axis is not None and x.shape:
+        rank = len(x.shape)
+        x, index = op.broadcastable(x, index, apart_from=axis % rank - rank)
     return op.builder.take_along(x, index, axis)
 
 
@@ -47,13 +51,13 @@ def index_by_tensors(op: Op, x: Value, indices: Indices) -> Value:
     return op.builder.index(x, _broadcastable(op, indices))
 
 
+def _is_mask(index: Value) -> bool:
+    return index.dtype in ("bool", "uint8")
+
+
 def _broadcastable(op: Op, indices: Indices) -> Indices:
     """A mask has the shape of the axes that it covers, so it takes no part in broadcasting."""
-    positions = {
-        i: index
-        for i, index in enumerate(indices)
-        if index is not None and index.dtype not in ("bool", "uint8")
-    }
+    positions = {i: x for i, x in enumerate(indices) if x is not None and not _is_mask(x)}
     fixed = dict(zip(positions, op.broadcastable(*positions.values()), strict=True))
     return [fixed.get(i, index) for i, index in enumerate(indices)]
 
@@ -64,7 +68,28 @@ def _broadcastable(op: Op, indices: Indices) -> Indices:
 @mutating_row("index_put")
 @row("_unsafe_index_put")
 def index_put(op: Op, x: Value, indices: Indices, values: Value, accumulate: bool) -> Value:
+    if op.axes_of_one(values):
+        shapes = _selections(x, indices, lambda tensor: tensor.shape, Size.symbol("count"))
+        examples = _selections(x, indices, op.example_shape, None)
+        values = op.fix_broadcast_axes(values, shapes, examples)
     return op.builder.index_put(x, _broadcastable(op, indices), values, accumulate)
+
+
+def _selections(
+    x: Value, indices: Indices, shape_of: Callable[[Value], Sequence[Any]], count: Any
+) -> list[list[Any]]:
+    """Shapes that broadcast to that of `x[indices]`, if each mask picks `count` elements."""
+    sizes, kept, picked = list(shape_of(x)), [], []
+    for index in indices:
+        if index is None:
+            kept.append(sizes.pop(0))
+        else:
+            picked.append([count] if _is_mask(index) else shape_of(index))
+            del sizes[: len(index.shape) if _is_mask(index) else 1]
+    places = [i for i, index in enumerate(indices) if index is not None]
+    place = places[0] if places[-1] - places[0] < len(places) else 0
+    rank = max(map(len, picked))
+    return [[*kept[:place], *[1] * (rank - len(p)), *p, *kept[place:], *sizes] for p in picked]
 
 
 @mutating_row("scatter.src", "scatter.value", "scatter.reduce", "scatter.value_reduce")

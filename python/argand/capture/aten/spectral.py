@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from argand._native import Value
 from argand.capture.aten.table import Integer, Op, Operand, row
-from argand.errors import UnsupportedError
 
 
 @row("hann_window", "hann_window.periodic")
@@ -15,10 +14,8 @@ def hann_window(op: Op, length: Integer, periodic: bool = True) -> Value:
 @row("hamming_window", "hamming_window.periodic")
 @row("hamming_window.periodic_alpha", "hamming_window.periodic_alpha_beta")
 def hamming_window(
-    op: Op, length: Integer, periodic: bool = True, alpha: Operand = 0.54, beta: Operand = 0.46
+    op: Op, length: Integer, periodic: bool = True, alpha: float = 0.54, beta: float = 0.46
 ) -> Value:
-    if not (isinstance(alpha, int | float) and isinstance(beta, int | float)):
-        raise UnsupportedError("a dynamic alpha or beta")
     return op.builder.cosine_window(length, periodic, [alpha, -beta], op.dtype)
 
 

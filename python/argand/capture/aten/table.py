@@ -107,15 +107,17 @@ class Op:
         a, b = self.broadcastable(x, y)
         return self.builder.compare(relation, a, b, self.common_dtype(x, y))
 
-    def broadcastable(self, *operands: Operand) -> list[Value]:
+    def broadcastable(self, *operands: Operand, apart_from: int | None = None) -> list[Value]:
+        """The axis `apart_from`, which counts from the end, takes no part."""
         values = [self.tensor(x) for x in operands]
         shapes = [value.shape for value in values]
-        examples = [self._example(value) for value in values]
-        return [self._fix_broadcast_axes(value, shapes, examples) for value in values]
+        examples = [self.example_shape(value) for value in values]
+        return [self.fix_broadcast_axes(x, shapes, examples, apart_from) for x in values]
 
     def expand(self, x: Value, shape: Shape) -> Value:
         """`shape` is the result's."""
-        return self.builder.expand(self._fix_broadcast_axes(x, [shape], self.results), shape)
+        example = _example_shape(self.results[0])
+        return self.builder.expand(self.fix_broadcast_axes(x, [shape], [example]), shape)
 
     def require(self, lhs: Integer, relation: Any, rhs: Integer) -> None:
         self.builder.require(Predicate.compare(lhs, relation, rhs))
@@ -124,14 +126,20 @@ class Op:
         """What an operand is in the example call. None for a step within the op."""
         return next((example for value, example in self._operands if value is x), None)
 
-    def _fix_broadcast_axes(
-        self, x: Value, shapes: Sequence[Shape], examples: Sequence[Any]
+    def example_shape(self, x: Value) -> list[int | None]:
+        return _example_shape(self._example(x))
+
+    def fix_broadcast_axes(
+        self,
+        x: Value,
+        shapes: Sequence[Shape],
+        example_shapes: Sequence[Sequence[int | None]],
+        apart_from: int | None = None,
     ) -> Value:
         """Makes static the dynamic axes along which `x` is broadcast to meet the others.
 
         Only a static 1 broadcasts, but the size of `x[:, :1]`, for one, is `min(S, 1)`.
         """
-        example_shapes = [_example_shape(example) for example in examples]
         axes = []
         for axis in self.axes_of_one(x):
             size = x.shape[axis]
@@ -140,11 +148,11 @@ class Op:
                 and any(_is_other_dynamic_size(other, size) for other in _sizes_on(axis, shapes))
             ):
                 axes.append(axis)
-        return self.fix_at_one(x, axes)
+        return self.fix_at_one(x, [axis for axis in axes if axis != apart_from])
 
     def axes_of_one(self, x: Value) -> list[int]:
         """The dynamic axes of an operand that are 1 in the example, counted from the end."""
-        shape, sizes = x.shape, _example_shape(self._example(x))
+        shape, sizes = x.shape, self.example_shape(x)
         return [i for i in range(-len(sizes), 0) if sizes[i] == 1 and shape[i].constant is None]
 
     def fix_at_one(self, x: Value, axes: Sequence[int]) -> Value:
