@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from exactness import EDGES, cases, check_exact, check_exact_sizes, check_fails, integers, whole
-from harness import check_sizes, compile_for_sizes, randn, real, run
+from harness import check_sizes, compile, compile_for_sizes, randn, real, run
 
 pytestmark = pytest.mark.numeric
 
@@ -89,9 +89,21 @@ def test_a_slice_of_one_element_broadcasts_whatever_the_example():
             z.take_along_dim(i[:1, None], 0),
         )
 
-    program = check_exact_sizes(fn, picks, (1, 2, 9))
+    program = check_exact_sizes(fn, picks, (1, 0, 2, 9))
     other = compile_for_sizes(fn, picks, (5, 1))
     assert (other.mlir("real"), other.constraints) == (program.mlir("real"), program.constraints)
+
+
+@cases(
+    rows=lambda z, i, v: assigned(z, i, v),
+    masked_rows=lambda z, i, v: assigned(z, z.real[:, 0] > 0, v),
+    columns=lambda z, i, v: assigned(z.T, (slice(None), i), v.T),
+    separate_axes=lambda z, i, v: assigned(z[..., None], (i, slice(None), 0 * i), v),
+    take_along=lambda z, i, v: v.take_along_dim(columns(i), 1),
+)
+def test_an_axis_that_the_example_broadcasts_stays_one(fn):
+    program = compile(fn, (*picks(5), whole(1, 3, seed=1)), "auto")
+    check_exact(program, fn, (*picks(9), whole(1, 3, seed=2)))
 
 
 @pytest.mark.parametrize("dtype", [torch.bool, torch.uint8, i32, f16, bf16, f64, c128], ids=str)

@@ -1,11 +1,10 @@
 """Rows for ops that read or write at positions that tensors give, or put an axis in order."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from argand._native import Size, Value
+from argand._native import Value
 from argand.capture.aten.arithmetic import scaled
-from argand.capture.aten.table import Integer, Op, Operand, mutating_row, row
+from argand.capture.aten.table import ExampleShape, Integer, Op, Operand, mutating_row, row
 from argand.capture.aten.views import atleast_1d, flatten
 from argand.errors import UnsupportedError
 
@@ -68,23 +67,19 @@ def _broadcastable(op: Op, indices: Indices) -> Indices:
 @mutating_row("index_put")
 @row("_unsafe_index_put")
 def index_put(op: Op, x: Value, indices: Indices, values: Value, accumulate: bool) -> Value:
-    if op.axes_of_one(values):
-        shapes = _selections(x, indices, lambda tensor: tensor.shape, Size.symbol("count"))
-        examples = _selections(x, indices, op.example_shape, None)
-        values = op.fix_broadcast_axes(values, shapes, examples)
+    values = op.fix_broadcast_axes(values, _selections(op, x, indices))
     return op.builder.index_put(x, _broadcastable(op, indices), values, accumulate)
 
 
-def _selections(
-    x: Value, indices: Indices, shape_of: Callable[[Value], Sequence[Any]], count: Any
-) -> list[list[Any]]:
-    """Shapes that broadcast to that of `x[indices]`, if each mask picks `count` elements."""
-    sizes, kept, picked = list(shape_of(x)), [], []
+def _selections(op: Op, x: Value, indices: Indices) -> list[ExampleShape]:
+    """Shapes that broadcast to that of `x[indices]` in the example."""
+    sizes, kept = list(op.example_shape(x)), []
+    picked: list[ExampleShape] = []
     for index in indices:
         if index is None:
             kept.append(sizes.pop(0))
         else:
-            picked.append([count] if _is_mask(index) else shape_of(index))
+            picked.append([None] if _is_mask(index) else op.example_shape(index))
             del sizes[: len(index.shape) if _is_mask(index) else 1]
     places = [i for i, index in enumerate(indices) if index is not None]
     place = places[0] if places[-1] - places[0] < len(places) else 0

@@ -23,6 +23,7 @@ Number = bool | int | float | complex | Size
 Operand = Value | Number
 Integer = Size | int
 Shape = Sequence[Integer]
+ExampleShape = Sequence[int | None]  # None where a size comes from data
 Item = TypeVar("Item")
 Lowering = TypeVar("Lowering", bound=Callable[..., Any])
 
@@ -110,14 +111,13 @@ class Op:
     def broadcastable(self, *operands: Operand, apart_from: int | None = None) -> list[Value]:
         """The axis `apart_from`, which counts from the end, takes no part."""
         values = [self.tensor(x) for x in operands]
-        shapes = [value.shape for value in values]
         examples = [self.example_shape(value) for value in values]
-        return [self.fix_broadcast_axes(x, shapes, examples, apart_from) for x in values]
+        return [self.fix_broadcast_axes(x, examples, apart_from) for x in values]
 
     def expand(self, x: Value, shape: Shape) -> Value:
         """`shape` is the result's."""
         example = _example_shape(self.results[0])
-        return self.builder.expand(self.fix_broadcast_axes(x, [shape], [example]), shape)
+        return self.builder.expand(self.fix_broadcast_axes(x, [example]), shape)
 
     def require(self, lhs: Integer, relation: Any, rhs: Integer) -> None:
         self.builder.require(Predicate.compare(lhs, relation, rhs))
@@ -126,29 +126,24 @@ class Op:
         """What an operand is in the example call. None for a step within the op."""
         return next((example for value, example in self._operands if value is x), None)
 
-    def example_shape(self, x: Value) -> list[int | None]:
+    def example_shape(self, x: Value) -> ExampleShape:
         return _example_shape(self._example(x))
 
     def fix_broadcast_axes(
-        self,
-        x: Value,
-        shapes: Sequence[Shape],
-        example_shapes: Sequence[Sequence[int | None]],
-        apart_from: int | None = None,
+        self, x: Value, shapes: Sequence[ExampleShape], apart_from: int | None = None
     ) -> Value:
-        """Makes static the dynamic axes along which `x` is broadcast to meet the others.
+        """Makes static the dynamic axes along which the example broadcasts `x` to these shapes.
 
-        Only a static 1 broadcasts, but the size of `x[:, :1]`, for one, is `min(S, 1)`.
+        The builder needs no help with a size that cannot exceed 1, such as that of `x[:1]`.
         """
-        axes = []
-        for axis in self.axes_of_one(x):
-            size = x.shape[axis]
-            if any(other != 1 for other in _sizes_on(axis, example_shapes)) or (
-                self.builder.proves(Predicate.compare(size, "<=", 1))
-                and any(_is_other_dynamic_size(other, size) for other in _sizes_on(axis, shapes))
-            ):
-                axes.append(axis)
-        return self.fix_at_one(x, [axis for axis in axes if axis != apart_from])
+        axes = [
+            axis
+            for axis in self.axes_of_one(x)
+            if axis != apart_from
+            and any(len(shape) >= -axis and shape[axis] != 1 for shape in shapes)
+            and not self.builder.proves(Predicate.compare(x.shape[axis], "<=", 1))
+        ]
+        return self.fix_at_one(x, axes)
 
     def axes_of_one(self, x: Value) -> list[int]:
         """The dynamic axes of an operand that are 1 in the example, counted from the end."""
@@ -162,17 +157,9 @@ class Op:
         return x
 
 
-def _example_shape(example: Any) -> list[int | None]:
+def _example_shape(example: Any) -> ExampleShape:
     shape = example.shape if isinstance(example, torch.Tensor) else []
     return [internals.example_value(size) for size in shape]
-
-
-def _sizes_on(axis: int, shapes: Sequence[Sequence[Item]]) -> list[Item]:
-    return [shape[axis] for shape in shapes if len(shape) >= -axis]
-
-
-def _is_other_dynamic_size(other: Integer, size: Size) -> bool:
-    return isinstance(other, Size) and other.constant is None and (other - size).constant != 0
 
 
 class Aliasing(enum.Enum):
