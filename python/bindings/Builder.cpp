@@ -99,7 +99,7 @@ private:
     return tensor ? std::optional(unwrapTensors(*tensor)) : std::nullopt;
   }
   template <typename T>
-  static const T &unwrapTensors(const T &plain) {
+  static T unwrapTensors(const T &plain) {
     return plain;
   }
   template <typename T>

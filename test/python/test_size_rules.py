@@ -302,6 +302,14 @@ def _listed(n, m, k, a, b):
         (3, 4, 3),
         (SMALL,) * 3,
     ),
+    take_along_dim=Rule(
+        lambda x, i: x[:1].take_along_dim(i, 1),
+        lambda n, rows, k: (grid(n, 3), integers(rows, k, below=3)),
+        (2, 4, 5),
+        (SMALL,) * 3,
+        # A size that is 1 only in some calls does not broadcast.
+        applies=lambda n, rows, k: n or rows != 1,
+    ),
     repeats=Rule(
         lambda x, counts: x.repeat_interleave(counts),
         lambda n, k: (line(n), integers(k, below=4, seed=n)),
