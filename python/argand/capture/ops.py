@@ -1,11 +1,10 @@
 """Turns each ATen op that a model calls into calls to the builder.
 
 No op of PyTorch's ever sees a symbol: it would ask questions, such as whether a size is 1, whose
-answers tie the program to the example. Each runs on fake tensors with the example's sizes, which
-gives its dtype and eager's errors. The sizes that the model then sees are the builder's.
+answers tie the program to the example. Each is only rehearsed at the example's sizes. The sizes that
+the model then sees are the builder's.
 """
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,9 +17,9 @@ from argand.capture import aten
 from argand.capture.aliasing import Call, View, track
 from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.examples import Examples
-from argand.capture.numbers import Complex, Node, Numbers, fixed, is_dynamic, node_of, type_of
+from argand.capture.numbers import Complex, Numbers, fixed, is_dynamic, node_of, type_of
+from argand.capture.rehearsal import Rehearsal, rehearse
 from argand.capture.steps import Steps
-from argand.capture.subscripts import is_mask
 from argand.capture.tokens import Tokens
 from argand.errors import Error, UnsupportedError
 
@@ -150,7 +149,8 @@ class OpTracer(internals.OpMode):
         if op is not _ops._assert_scalar.default:
             arguments = internals.tree_map(_plain_if_bool, arguments)
         leaves, structure = internals.flatten_arguments(arguments)
-        examples, result, is_certain = self._run_example(op, leaves, structure)
+        rehearsal = self._rehearse(op, leaves, structure)
+        examples, result = rehearsal.operands, rehearsal.result
         if op.overloadpacket in _DTYPE_QUERIES:
             return result
 
@@ -172,7 +172,7 @@ class OpTracer(internals.OpMode):
                 if example is operand and internals.schema(op).is_mutable:
                     return leaf
             for size, eager in zip(view.shape, example.shape, strict=True):
-                known = eager if is_certain and type(eager) is int else None
+                known = eager if rehearsal.is_certain and type(eager) is int else None
                 self.examples.learn(size, known)
                 if known is not None and self.examples.value(size) not in (known, None):
                     self.steps.fail(f"{op}: its size here is {known}, but Argand finds {size}")
@@ -190,58 +190,17 @@ class OpTracer(internals.OpMode):
         call = Call(self.builder, op, row, operands, structure, examples, result)
         return [None] if result is None and call.build() is None else track(call, views, self.steps)
 
-    def _run_example(self, op: Any, leaves: Sequence[Any], structure: Any) -> tuple[Any, Any, bool]:
-        """The operands and the result in the example, and whether data had no part in them."""
-        tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
-        nodes = [node for x in leaves if (node := node_of(x))]
-        shapes = [self.view_of(x).shape for x in tensors]
-        numbers = [node.term for node in nodes if isinstance(node.term, Size)]
-        # PyTorch cannot broadcast a mask's unknown count against another index.
-        counts_masks = (
-            op is _ops.index.Tensor and len(tensors) > 2 and any(map(is_mask, tensors[1:]))
-        )
-        is_assertion = not tensors and not internals.schema(op).returns
-
-        def attempt(stand_ins: Mapping[str, int]) -> tuple[list[Any], Any]:
-            operands = list(map(functools.partial(self._at_example, stand_ins), leaves))
-            args, kwargs = internals.tree_unflatten(operands, structure)
-            if counts_masks:
-                args = (args[0], [index for x in args[1] for index in _as_positions(x)])
-            return operands, None if is_assertion else op(*args, **kwargs)
-
-        failure: Exception | None = None
-        with self.running_fakes():
-            for stand_ins in self.examples.stand_ins(shapes, numbers):
-                try:
-                    operands, result = attempt(stand_ins)
-                except Exception as error:
-                    failure = failure or error
-                    continue
-                if stand_ins and op in (_ops.unbind.int, _ops.split.Tensor):
-                    doubled = {name: 2 * value + 1 for name, value in stand_ins.items()}
-                    if len(attempt(doubled)[1]) != len(result):
-                        self.steps.fail(f"{op}: a number of pieces that depends on data")
-                is_certain = not (stand_ins or counts_masks) and all(
-                    node.example is not None for node in nodes
-                )
-                return operands, result, is_certain
-        if str(op) not in aten.TABLE:
-            self.steps.fail(str(op))
-        assert failure
-        raise failure
-
-    def _at_example(self, stand_ins: Mapping[str, int], x: Any) -> Any:
-        if isinstance(x, torch.Tensor):
-            shape: Any = [self.examples.value(size, stand_ins) for size in self.view_of(x).shape]
-            return torch.empty(shape, dtype=x.dtype, device=x.device)
-        if isinstance(x, Complex):
-            return complex(*(self._at_example(stand_ins, part) for part in (x.real, x.imag)))
-        node: Node | None = node_of(x)
-        if node is None or node.example is not None:
-            return node.example if node else x
-        if isinstance(node.term, Size):
-            return self.examples.value(node.term, stand_ins)
-        return node.pytype(1)
+    def _rehearse(self, op: Any, leaves: Sequence[Any], structure: Any) -> Rehearsal:
+        shapes = {id(x): self.view_of(x).shape for x in leaves if isinstance(x, torch.Tensor)}
+        try:
+            with self.running_fakes():
+                return rehearse(op, leaves, structure, self.examples, lambda x: shapes[id(x)])
+        except UnsupportedError as error:
+            self.steps.fail(f"{op}: {error}")
+        except Exception:
+            if str(op) not in aten.TABLE:
+                self.steps.fail(str(op))
+            raise
 
     def _stand_in(self, example: object) -> View | None:
         """Takes the place of a refused result, so that the ops after it can be tried."""
@@ -253,13 +212,6 @@ class OpTracer(internals.OpMode):
             zero = self.builder.constant(0, "float32")
         shape = [size if type(size) is int else 1 for size in example.shape]
         return View.of_result(self.builder.expand(zero, shape), is_contiguous=True)
-
-
-def _as_positions(index: torch.Tensor | None) -> list[torch.Tensor | None]:
-    """The indices that a mask with one true element stands for."""
-    if index is None or not is_mask(index):
-        return [index]
-    return [index.new_empty(1, dtype=torch.int64)] * index.ndim
 
 
 def _plain_if_bool(x: Any) -> Any:
