@@ -1,8 +1,8 @@
 """Turns each ATen op that a model calls into calls to the builder.
 
 No op of PyTorch's ever sees a symbol: it would ask questions, such as whether a size is 1, whose
-answers tie the program to the example. Each is only rehearsed at the example's sizes. The sizes that
-the model then sees are the builder's.
+answers tie the program to the example. Each is only rehearsed at the example's sizes. The sizes
+that the model then sees are the builder's.
 """
 
 from collections.abc import Mapping, Sequence
