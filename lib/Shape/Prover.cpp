@@ -158,6 +158,14 @@ static bool holdsByCases(const Facts &facts, const SizeExpr &zero) {
       });
 }
 
+/// Shows the last alternative where the others fail.
+static bool holdsOtherwise(Facts facts, llvm::ArrayRef<Predicate> parts) {
+  if (parts.empty())
+    return false;
+  facts.assume(!Predicate::any(parts.drop_back()));
+  return facts.proves(parts.back());
+}
+
 bool Facts::proves(const Predicate &predicate) const {
   if (!predicate.isValid())
     return false;
@@ -179,7 +187,8 @@ bool Facts::proves(const Predicate &predicate) const {
   case Predicate::Kind::All:
     return llvm::all_of(goal.getParts(), isProved);
   case Predicate::Kind::Any:
-    return llvm::any_of(goal.getParts(), isProved);
+    return llvm::any_of(goal.getParts(), isProved) ||
+           holdsOtherwise(*this, goal.getParts());
   case Predicate::Kind::NonNegative:
     return isShownNonNegative(expr);
   case Predicate::Kind::Zero:

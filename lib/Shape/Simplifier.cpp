@@ -80,10 +80,14 @@ SizeExpr Facts::rewrite(const SizeExpr &expr) const {
       return lower && upper == SizeExpr(*lower) ? *upper : SizeExpr(atom);
     }
     SizeExpr a = rewrite(atom.getLhs()), b = rewrite(atom.getRhs());
-    if (a != atom.getLhs() || b != atom.getRhs())
-      return rewrite(SizeExpr::apply(atom.getKind(), a, b));
+    if (a != atom.getLhs() || b != atom.getRhs()) {
+      // Rewriting the operands again would double the work at each level.
+      SizeExpr changed = SizeExpr::apply(atom.getKind(), a, b);
+      if (!atom.isDivision() || changed != Atom(atom.getKind(), a, b))
+        return rewrite(changed);
+    }
     if (atom.isDivision())
-      return rewriteDivision(atom);
+      return rewriteDivision(Atom(atom.getKind(), a, b));
     if (provesNonNegative(a - b))
       return atom.getKind() == Kind::Max ? a : b;
     if (provesNonNegative(b - a))
