@@ -119,7 +119,16 @@ TEST_F(FactsTest, DelinearizingUndoesLinearizing) {
   EXPECT_EQ(map.apply({i, j, 3, 5}), Shape({i, j, 3, 5}));
 }
 
-TEST(FactsTest, TriesBothSidesOfAMinimum) {
+TEST_F(FactsTest, ProvesAlternativesThatCoverEverySize) {
+  SizeExpr size = SizeExpr::symbol("S");
+  Predicate large = Predicate::lessEqual(5, size);
+  EXPECT_TRUE(
+      Facts().proves(Predicate::any({large, Predicate::less(size, 5)})));
+  EXPECT_FALSE(
+      Facts().proves(Predicate::any({large, Predicate::less(size, 4)})));
+}
+
+TEST_F(FactsTest, TriesBothSidesOfAMinimum) {
   SizeExpr size = SizeExpr::symbol("S");
   EXPECT_TRUE(
       Facts().proves(Predicate::equal(min(size, 1) + max(size - 1, 0), size)));
