@@ -49,10 +49,10 @@ func.func @bytes_compare_as_unsigned(%a: !bytes, %b: !bytes) {
   return
 }
 
-// CHECK-LABEL: @division_cannot_trap
-// CHECK: %[[SAFE:.*]] = arith.select
-// CHECK: arith.floordivsi %arg2, %[[SAFE]]
-func.func @division_cannot_trap(%a: !j, %b: !j) {
+// CHECK-LABEL: @division_by_zero_is_zero
+// CHECK: %[[QUOTIENT:.*]] = arith.floordivsi %arg2, %arg3
+// CHECK: arith.select %{{.*}}, %c0_i64, %[[QUOTIENT]]
+func.func @division_by_zero_is_zero(%a: !j, %b: !j) {
   %0 = argand.floor_divide %a, %b : !j, !j
   return
 }
