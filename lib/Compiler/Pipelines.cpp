@@ -28,6 +28,8 @@ void argand::addRealPasses(OpPassManager &passes) {
 
 void argand::addFusionPasses(OpPassManager &passes) {
   passes.addPass(createFusePass());
+  // Indices simplify best by the constraints as their own ops put them.
+  passes.addNestedPass<func::FuncOp>(createSimplifyConstraintsPass());
 }
 
 void argand::addCPUPasses(OpPassManager &passes, StringRef cpu) {

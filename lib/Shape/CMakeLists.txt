@@ -7,4 +7,12 @@ add_argand_library(ArgandShape
   Printing.cpp
   Prover.cpp
   Simplifier.cpp
-  SizeExpr.cpp)
+  SizeExpr.cpp
+  Solver/Box.cpp
+  Solver/Domain.cpp
+  Solver/Guard.cpp
+  Solver/Relations.cpp
+  Solver/Restate.cpp
+  Solver/Sieve.cpp
+  Solver/Solver.cpp
+  Solver/System.cpp)

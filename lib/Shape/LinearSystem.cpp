@@ -45,7 +45,14 @@ bool LinearSystem::fits() const {
   return columns.size() <= maxVariables && rows.size() <= maxRows;
 }
 
-bool LinearSystem::isEmpty() const {
+void LinearSystem::add(const Predicate &condition) {
+  for (const Predicate &part : condition.getConjuncts())
+    if (part.getKind() == Predicate::Kind::Zero ||
+        part.getKind() == Predicate::Kind::NonNegative)
+      addRow(part.getExpr(), part.getKind() == Predicate::Kind::Zero);
+}
+
+std::optional<Substitution> LinearSystem::findPoint() const {
   IntegerPolyhedron set(PresburgerSpace::getSetSpace(columns.size()));
   for (const auto &[expr, isEquality] : rows) {
     llvm::SmallVector<int64_t> row(columns.size() + 1);
@@ -58,7 +65,18 @@ bool LinearSystem::isEmpty() const {
     else
       set.addInequality(row);
   }
-  return set.isIntegerEmpty();
+  auto sample = set.findIntegerSample();
+  if (!sample)
+    return std::nullopt;
+  Substitution point;
+  for (const auto &[variable, column] : columns) {
+    const llvm::DynamicAPInt &value = (*sample)[column];
+    if (std::optional<Atom> atom = variable.getAtom(); atom && atom->isSymbol())
+      point.emplace(atom->getName(), llvm::abs(value) > INT64_MAX
+                                         ? SizeExpr::invalid()
+                                         : static_cast<int64_t>(value));
+  }
+  return point;
 }
 
 bool LinearSystem::refutes(llvm::ArrayRef<Predicate> assumptions,
@@ -95,5 +113,5 @@ bool LinearSystem::refutes(llvm::ArrayRef<Predicate> assumptions,
       grew = true;
     }
   }
-  return system.isEmpty();
+  return !system.findPoint();
 }

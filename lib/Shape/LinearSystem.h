@@ -17,6 +17,20 @@ public:
   static bool refutes(llvm::ArrayRef<Predicate> assumptions,
                       const SizeExpr &expr, bool isEquality);
 
+  /// Adds those of the condition's conjuncts that are equalities or
+  /// inequalities.
+  void add(const Predicate &condition);
+  /// Nothing else may be asked of a system that does not fit.
+  bool fits() const;
+  /// About how many steps of interval arithmetic a question is worth.
+  int64_t getCost() const {
+    return static_cast<int64_t>(60 * columns.size() * columns.size() *
+                                rows.size());
+  }
+  /// Values of the symbols at one point, or nothing if there is no point. A
+  /// value beyond 64 bits is invalid.
+  std::optional<Substitution> findPoint() const;
+
 private:
   /// The library has no time limit, so it is given only small problems.
   static constexpr size_t maxVariables = 10;
@@ -24,8 +38,6 @@ private:
 
   void addRow(const SizeExpr &expr, bool isEquality);
   void describe(const SizeExpr &variable);
-  bool fits() const;
-  bool isEmpty() const;
 
   std::map<SizeExpr, unsigned> columns;
   /// Each is `expr >= 0`, or `expr == 0` if the flag is set.

@@ -3,4 +3,5 @@ add_argand_library(ArgandTransforms
   Decompose.cpp
   FormulaPatterns.cpp
   LowerComplex.cpp
+  SimplifyConstraints.cpp
   LINK ArgandDialect)

@@ -2,6 +2,7 @@
 
 #include "argand/Dialect/Transforms/Constraints.h"
 #include "argand/Dialect/Transforms/Passes.h"
+#include "argand/Shape/Solver.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -13,29 +14,16 @@ namespace argand {
 #include "argand/Dialect/Transforms/Passes.h.inc"
 } // namespace argand
 
-/// Spells a comparison as a person would, if that means the same: a reshape
-/// asks for `2*B*(S // 2) == B*S`, which is `B == 0 or S % 2 == 0`.
-static Predicate restate(const Predicate &condition, const Facts &facts) {
-  if (condition.getKind() == Predicate::Kind::Any) {
-    SmallVector<Predicate> open;
-    for (const Predicate &part : condition.getParts())
-      if (!facts.proves(!part))
-        open.push_back(restate(part, facts));
-    return Predicate::any(open);
-  }
-  if (condition.getKind() != Predicate::Kind::Zero)
-    return condition;
-  const SizeExpr &zero = condition.getExpr();
-  for (const Term &term : zero.getTerms()) {
-    for (const Atom &atom : term.factors) {
-      if (atom.getKind() != Atom::Kind::FloorDiv)
-        continue;
-      SizeExpr remainder = atom.getLhs() - atom.getRhs() * atom;
-      if (zero == remainder || zero == -remainder)
-        return Predicate::equal(mod(atom.getLhs(), atom.getRhs()), 0);
-    }
-  }
-  return condition;
+/// Drops the alternatives that are ruled out. A reshape asks for
+/// `2*B*(S // 2) == B*S`, which is `B == 0 or S % 2 == 0`.
+static Predicate narrow(const Predicate &condition, const Facts &facts) {
+  if (condition.getKind() != Predicate::Kind::Any)
+    return restate(condition);
+  SmallVector<Predicate> open;
+  for (const Predicate &part : condition.getParts())
+    if (!facts.proves(!part))
+      open.push_back(restate(part));
+  return Predicate::any(open);
 }
 
 FailureOr<unsigned> argand::require(OpBuilder &builder, Location location,
@@ -48,7 +36,7 @@ FailureOr<unsigned> argand::require(OpBuilder &builder, Location location,
   for (const Predicate &conjunct : condition.getConjuncts()) {
     if (facts.proves(conjunct))
       continue;
-    Predicate constraint = restate(conjunct, facts);
+    Predicate constraint = narrow(conjunct, facts);
     if (constraint.isFalse())
       return failure();
     if (constraint != conjunct && facts.proves(constraint))

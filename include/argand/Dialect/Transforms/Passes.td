@@ -23,6 +23,28 @@ def CheckSizesPass : Pass<"argand-check-sizes", "::mlir::func::FuncOp"> {
   ];
 }
 
+def SimplifyConstraintsPass
+    : Pass<"argand-simplify-constraints", "::mlir::func::FuncOp"> {
+  let summary = "Replace a function's constraints by few that accept the same";
+  let description = [{
+    Each new constraint has the location of the old one that decided it.
+    Constraints that no size meets are an error, with a note at each of a set
+    that conflicts. Those on a size from data are checked later than the others,
+    so they never replace them.
+
+    ```mlir
+    argand.require S mod 4 == 0
+    argand.require S mod 6 == 0
+    argand.require S > 3
+    ```
+    becomes
+    ```mlir
+    argand.require S mod 12 == 0
+    argand.require S >= 12
+    ```
+  }];
+}
+
 def LowerComplexPass : Pass<"argand-lower-complex", "::mlir::ModuleOp"> {
   let summary = "Replace complex tensors by pairs of real ones";
   let description = [{

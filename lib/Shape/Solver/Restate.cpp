@@ -1,0 +1,88 @@
+//===- Restate.cpp - Conditions as a person would put them ----------------===//
+
+#include "argand/Shape/Solver.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace argand;
+using Kind = Atom::Kind;
+using Test = Predicate::Kind;
+
+static bool divides(const SizeExpr &expr) {
+  bool found = false;
+  expr.walk([&](const Atom &atom) { found |= atom.isDivision(); });
+  return found;
+}
+
+/// Rewrites `factor*atom + rest`, compared with zero, without the atom.
+static std::optional<Predicate> remove(Test test, int64_t factor,
+                                       const Atom &atom, const SizeExpr &rest) {
+  const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
+  if (!atom.isDivision()) {
+    bool isMin = atom.getKind() == Kind::Min;
+    if (test == Test::NonNegative && isMin == (factor > 0))
+      return Predicate::all({Predicate::lessEqual(0, a * factor + rest),
+                             Predicate::lessEqual(0, b * factor + rest)});
+    for (const auto &[side, other] : {std::pair(a, b), {b, a}})
+      if (test == Test::Zero && side * factor + rest == 0)
+        return isMin ? Predicate::lessEqual(side, other)
+                     : Predicate::lessEqual(other, side);
+    return std::nullopt;
+  }
+  if (atom.getKind() != Kind::FloorDiv || b.getConstant().value_or(0) <= 0 ||
+      std::abs(factor) != 1 || divides(rest))
+    return std::nullopt;
+  SizeExpr quotient = rest * -factor;
+  Predicate reaches = Predicate::lessEqual(quotient * b, a);
+  Predicate stays = Predicate::less(a, (quotient + 1) * b);
+  if (test == Test::NonNegative)
+    return factor > 0 ? reaches : stays;
+  if (test == Test::Zero && quotient.getConstant())
+    return Predicate::all({reaches, stays});
+  return std::nullopt;
+}
+
+/// Finds a remainder that is written out, as in `k*(q // k) == q`.
+static std::optional<Predicate> findRemainder(Test test, const SizeExpr &expr,
+                                              const Atom &atom) {
+  if (atom.getKind() != Kind::FloorDiv)
+    return std::nullopt;
+  const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
+  for (int64_t sign : {1, -1}) {
+    SizeExpr rest = expr - (a - b * atom) * sign;
+    if (rest.getConstant())
+      return Predicate::compare(mod(a, b) * sign + rest,
+                                test == Test::NonNegative ? ">="
+                                : test == Test::Zero      ? "=="
+                                                          : "!=",
+                                0);
+  }
+  return std::nullopt;
+}
+
+Predicate argand::restate(const Predicate &condition) {
+  Test test = condition.getKind();
+  if (!condition.isComparison()) {
+    llvm::SmallVector<Predicate> parts;
+    for (const Predicate &part : condition.getParts())
+      parts.push_back(restate(part));
+    return test == Test::All ? Predicate::all(parts) : Predicate::any(parts);
+  }
+  const SizeExpr &expr = condition.getExpr();
+  // Each minimum can double the parts.
+  constexpr unsigned maxWeight = 32;
+  if (expr.getWeight() > maxWeight)
+    return condition;
+  for (const Term &term : expr.getTerms()) {
+    for (const Atom &atom : term.factors) {
+      if (atom.isSymbol())
+        continue;
+      std::optional<Predicate> simpler = findRemainder(test, expr, atom);
+      if (!simpler && term.factors.size() == 1)
+        simpler = remove(test, term.coefficient, atom, expr - SizeExpr(term));
+      if (simpler && simpler->isValid())
+        return restate(*simpler);
+    }
+  }
+  return condition;
+}
