@@ -9,7 +9,8 @@ nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   bindings/Errors.cpp
   bindings/Module.cpp
   bindings/Runtime.cpp
-  bindings/Sizes.cpp)
+  bindings/Sizes.cpp
+  bindings/Solver.cpp)
 target_link_libraries(_native PRIVATE ArgandBuilder ArgandCompiler ArgandSimulator)
 target_link_options(_native PRIVATE -Wl,--exclude-libs,ALL)
 

@@ -22,6 +22,7 @@ class Size:
         """
     @property
     def constant(self) -> int | None: ...
+    def substitute(self, symbol: Size, value: Size | int) -> Size: ...
     def __add__(self, other: Size | int) -> Size: ...
     def __radd__(self, other: int) -> Size: ...
     def __sub__(self, other: Size | int) -> Size: ...
@@ -46,6 +47,34 @@ class Predicate:
     def __and__(self, other: Predicate) -> Predicate: ...
     def __or__(self, other: Predicate) -> Predicate: ...
     def __invert__(self) -> Predicate: ...
+
+class SolvedSymbol:
+    name: str
+    definition: Size | None
+    """A constant, or an expression in symbols that have no definition."""
+    source: int
+    """The position of the guard that gave the definition."""
+    # With no definition, every value that it can take is within these, ends included.
+    lower: int | None
+    upper: int | None
+    modulus: int
+    residue: int
+
+class SolvedConstraint:
+    kind: Literal["value", "range", "congruence", "definition", "relation"]
+    text: str
+    sources: list[int]
+    """The position of the guard behind it, or behind each end of a range."""
+
+class Solution:
+    conflict: list[int]
+    """If no size is accepted, the positions of guards that conflict. The rest is then empty."""
+    symbols: list[SolvedSymbol]
+    constraints: list[SolvedConstraint]
+    """These accept exactly what the guards do, and none follows from the others."""
+
+def solve(guards: Sequence[str | Predicate], order: Sequence[Size] = ()) -> Solution:
+    """Of two symbols that can stand for each other, the one earlier in `order` stays."""
 
 class Value:
     """A tensor in the function under construction."""
@@ -75,6 +104,9 @@ class Builder:
         `size_value` gives the tensor back, and a symbol that nothing else mentions is never read.
         """
     def require(self, condition: Predicate) -> None: ...
+    @property
+    def constraints(self) -> list[tuple[Predicate, str, int, str]]:
+        """Each constraint so far, with its file, line and text. Not there once finished."""
     def proves(self, condition: Predicate) -> bool:
         """Whether the constraints so far are known to imply the condition."""
     def check(self, holds: Value, message: str) -> None:

@@ -157,6 +157,19 @@ static Tensor constant(Builder &b, nb::handle value, const Name &dtype) {
   return b.wrap(b.get().constant(parts, b.getElementType(dtype)));
 }
 
+/// Each with what `locate` was given for it.
+static nb::list getConstraints(Builder &b) {
+  nb::list constraints;
+  for (RequireOp op : b.get().getConstraints()) {
+    auto at = op.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+    auto text = op.getLoc()->findInstanceOf<mlir::NameLoc>();
+    constraints.append(nb::make_tuple(
+        op.getCondition(), at ? at.getFilename().str() : "",
+        at ? at.getLine() : 0, text ? text.getName().str() : ""));
+  }
+  return constraints;
+}
+
 static void locate(Builder &b, const Name &file, unsigned line,
                    const Name &text) {
   mlir::Builder attributes = b.getAttributes();
@@ -184,6 +197,7 @@ void python::bindBuilder(nb::module_ &module) {
   nb::class_<Builder>(module, "Builder")
       .def(nb::init<>())
       .def("locate", locate)
+      .def_prop_ro("constraints", getConstraints)
       .def("argument",
            [](Builder &b, const Name &name, const Name &dtype,
               const std::vector<SizeExpr> &shape) {

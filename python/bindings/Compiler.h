@@ -24,6 +24,8 @@ struct Module {
 
 /// Defines the classes `Size` and `Predicate`.
 void bindSizes(nanobind::module_ &module);
+/// Defines `solve` and the classes of its answer.
+void bindSolver(nanobind::module_ &module);
 /// Defines the classes `Value` and `Builder`.
 void bindBuilder(nanobind::module_ &module);
 /// Defines the classes `Module` and `Compilation`.

@@ -10,6 +10,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);
   bindRuntime(module);
   bindSizes(module);
+  bindSolver(module);
   bindCompiler(module);
   bindBuilder(module);
 }

@@ -31,6 +31,12 @@ void python::bindSizes(nb::module_ &module) {
           },
           nb::arg("name"), nb::arg("signed") = false)
       .def_prop_ro("constant", &SizeExpr::getConstant)
+      .def(
+          "substitute",
+          [](const SizeExpr &a, const SizeExpr &symbol, const SizeExpr &value) {
+            return checked(
+                a.substitute({{symbol.str(Syntax::Attribute), value}}));
+          })
       .def("__neg__", [](const SizeExpr &a) { return checked(-a); })
       .def("__repr__", [](const SizeExpr &a) { return a.str(); });
 

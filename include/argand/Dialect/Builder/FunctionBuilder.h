@@ -48,6 +48,7 @@ public:
 
   void setLocation(mlir::Location location) { builder.setLoc(location); }
   const Facts &getFacts() const { return facts; }
+  auto getConstraints() { return function.getOps<RequireOp>(); }
 
   Value addArgument(llvm::StringRef name, Sizes shape, Type elementType);
   Value addScalarArgument(llvm::StringRef name, Type elementType);
