@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "LinearSystem.h"
+#include "Replace.h"
 #include "argand/Shape/Facts.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -124,16 +125,6 @@ private:
 
 bool Facts::provesNonNegative(const SizeExpr &expr) const {
   return BoundSearch(*this).isNonNegative(expr);
-}
-
-static SizeExpr replace(const SizeExpr &expr, const Atom &old,
-                        const SizeExpr &value) {
-  return expr.mapAtoms([&](const Atom &atom) -> SizeExpr {
-    if (atom == old || atom.isSymbol())
-      return atom == old ? value : atom;
-    return SizeExpr::apply(atom.getKind(), replace(atom.getLhs(), old, value),
-                           replace(atom.getRhs(), old, value));
-  });
 }
 
 /// Shows an equality for each side that a minimum or maximum can take. A lone

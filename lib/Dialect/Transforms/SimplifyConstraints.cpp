@@ -17,9 +17,7 @@ namespace argand {
 namespace {
 /// The constraints that a call can check at one time: at its start, or once an
 /// `argand.bind` has given a value that was not an argument.
-struct Stage {
-  SmallVector<RequireOp> constraints;
-};
+using Stage = SmallVector<RequireOp>;
 
 class Simplifier {
 public:
@@ -41,7 +39,7 @@ public:
       forEachBinder(op.getCondition(), [&](const Binder &binder) {
         stage = std::max(stage, binder.stage);
       });
-      stages[stage].constraints.push_back(op);
+      stages[stage].push_back(op);
     }
   }
 
@@ -49,16 +47,16 @@ public:
   /// with those before it but not those after.
   LogicalResult run() {
     for (Stage &stage : stages) {
-      if (stage.constraints.empty())
+      if (stage.empty())
         continue;
-      for (RequireOp op : stage.constraints) {
+      for (RequireOp op : stage) {
         guards.push_back(Guard::get(op.getCondition()));
         sources.push_back(op.getLoc());
       }
       Solution solution = solve(guards, order);
       if (!solution.conflict.empty())
         return report(solution.conflict);
-      for (RequireOp op : stage.constraints)
+      for (RequireOp op : stage)
         op.erase();
       write(solution);
     }

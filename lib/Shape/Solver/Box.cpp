@@ -2,6 +2,7 @@
 
 #include "Box.h"
 
+#include "../Replace.h"
 #include "Wide.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -9,6 +10,7 @@ using namespace argand;
 using Kind = Atom::Kind;
 
 static constexpr uint64_t mostPoints = 1 << 14;
+static constexpr int64_t unitsPerDecision = 16;
 
 /// A vast end is open, if it points outward.
 struct Box::Interval {
@@ -53,7 +55,7 @@ struct Box::Interval {
 };
 
 Box::Interval Box::evaluate(const Atom &atom) {
-  budget.spend(1);
+  budget.spend(2);
   if (atom.isSymbol()) {
     const Domain &domain = (*this)[atom];
     return {domain.lower ? *domain.lower : -vast,
@@ -107,6 +109,59 @@ std::optional<bool> Box::judge(const Predicate &condition) {
   return std::nullopt;
 }
 
+/// What a compound atom is all over the box, if that is simpler.
+std::optional<SizeExpr> Box::decide(const Atom &atom) {
+  const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
+  if (!atom.isDivision()) {
+    auto [low, high] = evaluate(a - b);
+    if (low < 0 && high > 0)
+      return std::nullopt;
+    return (low >= 0) == (atom.getKind() == Kind::Max) ? a : b;
+  }
+  bool isMod = atom.getKind() == Kind::Mod;
+  if (Interval range = evaluate(Atom(Kind::FloorDiv, a, b)); range.isPoint())
+    if (std::optional<int64_t> quotient = narrow(range.low))
+      return isMod ? a - b * *quotient : *quotient;
+  int64_t divisor = b.getConstant().value_or(0);
+  if (!isMod || divisor <= 0)
+    return std::nullopt;
+  for (const Term &term : a.getTerms()) {
+    if (term.factors.size() != 1 || !term.factors[0].isSymbol())
+      continue;
+    const Domain &domain = (*this)[term.factors[0]];
+    if (Wide{term.coefficient} * domain.modulus % divisor == 0)
+      return mod(
+          a - SizeExpr(term) + SizeExpr(term.coefficient) * domain.residue, b);
+  }
+  return std::nullopt;
+}
+
+Predicate Box::simplify(const Predicate &condition) {
+  if (std::optional<bool> truth = judge(condition))
+    return Predicate(*truth);
+  if (!condition.isComparison()) {
+    llvm::SmallVector<Predicate> parts;
+    for (const Predicate &part : condition.getParts())
+      parts.push_back(simplify(part));
+    return condition.getKind() == Predicate::Kind::All ? Predicate::all(parts)
+                                                       : Predicate::any(parts);
+  }
+  // One atom at a time, the innermost first.
+  std::optional<std::pair<Atom, SizeExpr>> change;
+  condition.walk([&](const Atom &atom) {
+    if (change || atom.isSymbol() || !budget.spend(unitsPerDecision))
+      return;
+    if (std::optional<SizeExpr> value = decide(atom))
+      change.emplace(atom, *value);
+  });
+  if (!change)
+    return condition;
+  Predicate simpler = condition.mapSizes([&](const SizeExpr &size) {
+    return replace(size, change->first, change->second);
+  });
+  return simpler.isValid() ? simplify(simpler) : condition;
+}
+
 bool Box::shave(const Atom &symbol, const Predicate &condition) {
   if (judge(condition) == false)
     return false;
@@ -149,7 +204,7 @@ bool Box::search(llvm::ArrayRef<Atom> symbols, const Predicate &condition) {
     points *= std::min((*this)[symbol].getCount(),
                        points > mostPoints ? 1 : mostPoints + 1);
   int64_t cost = 0;
-  condition.walk([&](const Atom &) { ++cost; });
+  condition.walk([&](const Atom &) { cost += 2; });
   if (points > mostPoints ||
       cost * static_cast<int64_t>(points) > budget.getLeft() / 4)
     return true;

@@ -22,6 +22,10 @@ public:
   /// every point.
   std::optional<bool> judge(const Predicate &condition);
 
+  /// A condition that is the same at every point, without the parts and the
+  /// atoms that the domains decide.
+  Predicate simplify(const Predicate &condition);
+
   /// Cuts off each end of a symbol's range as far as the condition is false.
   bool shave(const Atom &symbol, const Predicate &condition);
 
@@ -33,6 +37,7 @@ private:
   struct Interval;
   Interval evaluate(const SizeExpr &expr);
   Interval evaluate(const Atom &atom);
+  std::optional<SizeExpr> decide(const Atom &atom);
 
   Budget &budget;
   llvm::StringMap<Domain> domains;

@@ -45,6 +45,12 @@ struct Node {
   Predicate truth = Predicate(true);
   Predicate defined = Predicate(true);
 
+  /// Something that only Python can evaluate.
+  static Node getOpaque() {
+    Predicate unknown = isNonZero(SizeExpr::invalid());
+    return {SizeExpr::invalid(), unknown, unknown};
+  }
+
   /// As in Python, a size is true unless it is zero.
   Predicate getTruth() const { return size ? isNonZero(*size) : truth; }
   Predicate holds() const { return Predicate::all({defined, getTruth()}); }
@@ -70,7 +76,9 @@ public:
 private:
   static constexpr unsigned maxDepth = 200;
   static constexpr int64_t maxExponent = 64;
-  static constexpr size_t maxOperands = 1024;
+  static constexpr size_t maxSymbols = SizeExpr::maxWeight;
+  /// Each level of nesting can double the tests for zero.
+  static constexpr size_t maxComparisons = 256;
 
   Node fail(StringRef expected) {
     if (error.empty())
@@ -113,7 +121,7 @@ private:
       result.size = sign == "//" ? floorDiv(x, y) : mod(x, y);
     else
       result.size = sign == "min" ? min(x, y) : max(x, y);
-    return result;
+    return result.size->isValid() ? result : Node::getOpaque();
   }
 
   static SizeExpr raise(const SizeExpr &base, const SizeExpr &exponent) {
@@ -132,21 +140,22 @@ private:
   Node parseJoined(bool isOr) {
     auto parseOperand = [&] { return isOr ? parseJoined(false) : parseNot(); };
     Node node = parseOperand();
-    for (size_t count = 1; accept(isOr ? "or" : "and"); ++count) {
-      if (count == maxOperands)
-        return fail("fewer operands");
+    while (accept(isOr ? "or" : "and"))
       node = join(node, isOr, parseOperand());
-    }
     return node;
   }
 
   static Node join(const Node &a, bool isOr, const Node &b) {
     Predicate first = a.getTruth();
     Predicate reached = Predicate::any({isOr ? first : !first, b.defined});
-    return {std::nullopt,
-            isOr ? Predicate::any({first, b.holds()})
-                 : Predicate::all({first, b.holds()}),
-            Predicate::all({a.defined, reached})};
+    Node both{std::nullopt,
+              isOr ? Predicate::any({first, b.holds()})
+                   : Predicate::all({first, b.holds()}),
+              Predicate::all({a.defined, reached})};
+    size_t comparisons = 0;
+    for (const Predicate *part : {&both.truth, &both.defined})
+      part->walkSizes([&](const SizeExpr &) { ++comparisons; });
+    return comparisons > maxComparisons ? Node::getOpaque() : both;
   }
 
   Node parseNot() {
@@ -166,8 +175,6 @@ private:
           acceptAny({"==", "!=", "<=", ">=", "<", ">"});
       if (!relation)
         return chain;
-      if (count == maxOperands)
-        return fail("fewer operands");
       Node right = parseSum(), gap = combine(left, "-", right);
       Node link{std::nullopt,
                 Predicate::compare(gap.size.value_or(0), *relation, 0)
@@ -234,6 +241,8 @@ private:
     }
     if (!llvm::is_contained(symbols, Atom(word)))
       symbols.emplace_back(word);
+    if (symbols.size() > maxSymbols)
+      return fail("fewer names");
     return {SizeExpr::symbol(word).substitute(values)};
   }
 

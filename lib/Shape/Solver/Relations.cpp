@@ -8,7 +8,6 @@
 
 #include "../LinearSystem.h"
 #include "System.h"
-#include "argand/Shape/Facts.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/STLExtras.h"
@@ -18,9 +17,8 @@ using namespace argand;
 using Test = Predicate::Kind;
 
 static constexpr unsigned maxShavings = 8;
-static constexpr unsigned maxSimplifiedWeight = 24;
 static constexpr size_t maxAlternatingGroup = 12;
-static constexpr int64_t unitsPerSimplification = 1500;
+static constexpr int64_t unitsPerRelation = 100;
 
 /// Relations that are connected through their symbols.
 struct System::Group {
@@ -30,42 +28,9 @@ struct System::Group {
   unsigned source = 0;
 };
 
-/// Drops the parts that are the same all over the box.
-static Predicate settle(const Predicate &condition, Box &box) {
-  if (std::optional<bool> truth = box.judge(condition))
-    return Predicate(*truth);
-  if (condition.isComparison())
-    return condition;
-  llvm::SmallVector<Predicate> parts;
-  for (const Predicate &part : condition.getParts())
-    parts.push_back(settle(part, box));
-  return condition.getKind() == Test::All ? Predicate::all(parts)
-                                          : Predicate::any(parts);
-}
-
-static unsigned getWeight(const Predicate &condition) {
-  unsigned weight = 0;
-  condition.walk([&](const Atom &) { ++weight; });
-  return weight;
-}
-
 void System::simplifyRelations(Box &box) {
   llvm::erase_if(relations, [&](const Rule &relation) {
-    Predicate simpler = settle(relation.condition, box);
-    bool isCompound = false;
-    simpler.walk([&](const Atom &atom) { isCompound |= !atom.isSymbol(); });
-    unsigned weight = getWeight(simpler);
-    if (isCompound && weight <= maxSimplifiedWeight &&
-        budget.spend(unitsPerSimplification)) {
-      Facts facts;
-      for (unsigned number : getMentioned(simpler))
-        facts.assume(
-            variables[number].domain.contains(variables[number].symbol));
-      Predicate rewritten = simpler.mapSizes(
-          [&](const SizeExpr &size) { return facts.simplify(size); });
-      if (rewritten.isValid() && getWeight(rewritten) < weight)
-        simpler = rewritten;
-    }
+    Predicate simpler = box.simplify(relation.condition);
     if (simpler == relation.condition)
       return false;
     state(simpler, relation.source);
@@ -265,6 +230,7 @@ void System::pruneAlternatives(const Group &group) {
 }
 
 bool System::searchRelations() {
+  budget.spend(unitsPerRelation * static_cast<int64_t>(relations.size()));
   Box box(budget);
   for (const Variable &variable : variables)
     box[variable.symbol] = variable.domain;

@@ -8,9 +8,12 @@ using namespace argand;
 using Kind = Atom::Kind;
 using Test = Predicate::Kind;
 
-static bool divides(const SizeExpr &expr) {
+/// Whether the expression holds a division, or else a minimum or maximum.
+static bool holds(const SizeExpr &expr, bool division) {
   bool found = false;
-  expr.walk([&](const Atom &atom) { found |= atom.isDivision(); });
+  expr.walk([&](const Atom &atom) {
+    found |= !atom.isSymbol() && atom.isDivision() == division;
+  });
   return found;
 }
 
@@ -20,7 +23,8 @@ static std::optional<Predicate> remove(Test test, int64_t factor,
   const SizeExpr &a = atom.getLhs(), &b = atom.getRhs();
   if (!atom.isDivision()) {
     bool isMin = atom.getKind() == Kind::Min;
-    if (test == Test::NonNegative && isMin == (factor > 0))
+    if (test == Test::NonNegative && isMin == (factor > 0) &&
+        !holds(rest, /*division=*/false))
       return Predicate::all({Predicate::lessEqual(0, a * factor + rest),
                              Predicate::lessEqual(0, b * factor + rest)});
     for (const auto &[side, other] : {std::pair(a, b), {b, a}})
@@ -30,7 +34,7 @@ static std::optional<Predicate> remove(Test test, int64_t factor,
     return std::nullopt;
   }
   if (atom.getKind() != Kind::FloorDiv || b.getConstant().value_or(0) <= 0 ||
-      std::abs(factor) != 1 || divides(rest))
+      std::abs(factor) != 1 || holds(rest, /*division=*/true))
     return std::nullopt;
   SizeExpr quotient = rest * -factor;
   Predicate reaches = Predicate::lessEqual(quotient * b, a);
@@ -69,8 +73,7 @@ Predicate argand::restate(const Predicate &condition) {
     return test == Test::All ? Predicate::all(parts) : Predicate::any(parts);
   }
   const SizeExpr &expr = condition.getExpr();
-  // Each minimum can double the parts.
-  constexpr unsigned maxWeight = 32;
+  constexpr unsigned maxWeight = 64;
   if (expr.getWeight() > maxWeight)
     return condition;
   for (const Term &term : expr.getTerms()) {

@@ -3,6 +3,7 @@
 #include "Sieve.h"
 
 #include "Wide.h"
+#include "argand/Shape/Solver.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace argand;
@@ -12,7 +13,7 @@ using Kind = Atom::Kind;
 static constexpr int64_t leastPieces = 8;
 static constexpr int64_t mostPieces = 1 << 14;
 static constexpr unsigned maxProbes = 1024;
-static constexpr int64_t unitsPerAtom = 12;
+static constexpr int64_t unitsPerAtom = 24;
 
 namespace {
 /// `first + step*k` for `0 <= k < count`. The count is vast if there is no end.
@@ -259,14 +260,32 @@ static std::vector<Progression> getProgressions(const Domain &domain) {
   return {{domain.residue, step, vast}, {domain.residue - step, -step, vast}};
 }
 
-std::optional<std::vector<Domain>> argand::sieve(const Domain &domain,
-                                                 const Predicate &condition,
-                                                 Budget &budget) {
+/// As two bounds, `n // 1000 != 7` has no division left to deal by.
+static Predicate splitInequations(const Predicate &condition) {
+  if (!condition.isComparison()) {
+    llvm::SmallVector<Predicate> parts;
+    for (const Predicate &part : condition.getParts())
+      parts.push_back(splitInequations(part));
+    return condition.getKind() == Predicate::Kind::All ? Predicate::all(parts)
+                                                       : Predicate::any(parts);
+  }
+  const SizeExpr &expr = condition.getExpr();
+  std::optional<Atom> atom = (expr - expr.getConstantTerm()).getAtom();
+  if (condition.getKind() != Predicate::Kind::NonZero || !atom ||
+      atom->getKind() != Kind::FloorDiv)
+    return condition;
+  return restate(
+      Predicate::any({Predicate::less(expr, 0), Predicate::less(0, expr)}));
+}
+
+std::optional<std::vector<Domain>>
+argand::sieve(const Domain &domain, const Predicate &given, Budget &budget) {
+  Predicate condition = splitInequations(given);
   int64_t cost = unitsPerAtom;
   condition.walk([&](const Atom &) { cost += unitsPerAtom; });
   // No one condition may take all that is left.
   int64_t pieces =
-      std::clamp(budget.getLeft() / 8 / cost, leastPieces, mostPieces);
+      std::clamp(budget.getLeft() / 16 / cost, leastPieces, mostPieces);
 
   std::vector<Progression> waiting = getProgressions(domain);
   for (Progression &members : waiting)

@@ -2,6 +2,7 @@
 
 #include "Sieve.h"
 #include "System.h"
+#include "argand/Shape/Facts.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -16,9 +17,11 @@ using Kind = Solution::Constraint::Kind;
 /// The most rules from which another is shown to follow.
 static constexpr size_t maxPremises = 16;
 static constexpr size_t maxScanned = 256;
+static constexpr unsigned maxProvedWeight = 16;
+static constexpr int64_t unitsPerProof = 100'000;
 
 static Budget getBudget(size_t guards) {
-  return Budget(6'000'000 + 6'000 * static_cast<int64_t>(guards));
+  return Budget(4'000'000 + 6'000 * static_cast<int64_t>(guards));
 }
 
 /// How deeply divisions by symbols nest.
@@ -85,7 +88,8 @@ private:
       return;
     }
     const Domain &domain = variable.domain;
-    add(Kind::Range, {domain.getLowerBound(symbol), variable.lowerSource});
+    if (symbol.isSigned() || domain.lower != domain.residue)
+      add(Kind::Range, {domain.getLowerBound(symbol), variable.lowerSource});
     add(Kind::Range, {domain.getUpperBound(symbol), variable.upperSource});
     add(Kind::Congruence,
         {domain.getCongruence(symbol), variable.congruenceSource});
@@ -148,17 +152,23 @@ private:
   }
 
   bool isImplied(const Entry &goal) {
-    std::vector<Predicate> conditions = findPremises(goal);
-    // With no budget left, what is said of one symbol alone is still tidied.
     if (budget.isSpent())
-      llvm::erase_if(conditions, [&](const Predicate &premise) {
-        return goal.variables.size() > 1 ||
-               system.getMentioned(premise).size() > 1;
-      });
-    if (conditions.empty() && (budget.isSpent() || goal.kind != Kind::Relation))
+      return false;
+    std::vector<Predicate> conditions = findPremises(goal);
+    if (conditions.empty() && goal.kind != Kind::Relation)
       return false;
     conditions.push_back(!goal.rule.condition);
-    return conditions.back().isValid() && System::refutes(conditions, budget);
+    if (conditions.back().isValid() && System::refutes(conditions, budget))
+      return true;
+    // The prover is slow, but knows such things as `k*(q // k) <= q`.
+    if (goal.divisorDepth == 0 || goal.variables.size() == 1 ||
+        goal.rule.condition.getExpr().getWeight() > maxProvedWeight ||
+        !budget.spend(unitsPerProof))
+      return false;
+    Facts facts;
+    facts.assume(Predicate::all(ArrayRef(conditions).drop_back()));
+    return goal.rule.condition.isComparison() &&
+           facts.proves(goal.rule.condition);
   }
 
   /// Joins `e >= a` and `e <= b` as `a <= e <= b`.

@@ -3,6 +3,7 @@
 #include "System.h"
 
 #include "Sieve.h"
+#include "Wide.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -18,7 +19,7 @@ static constexpr unsigned maxDefinitionWeight = 32;
 static constexpr uint64_t maxReadings = 512;
 /// Bounds can creep for ever, as under `a < b` and `b < a`.
 static constexpr unsigned maxRounds = 64;
-static constexpr int64_t unitsPerAtom = 40;
+static constexpr int64_t unitsPerAtom = 60;
 
 unsigned System::declare(const Atom &symbol) {
   auto [entry, isNew] = numbers.try_emplace(symbol.getName(), variables.size());
@@ -69,7 +70,7 @@ bool System::run() {
         if (std::exchange(variables[number].isStale, false) && !narrow(number))
           return false;
     }
-    if (round == maxRounds)
+    if (round == maxRounds || budget.isSpent())
       return true;
     readOpaque();
     if (waiting.empty() && !searchRelations())
@@ -181,30 +182,44 @@ void System::define(unsigned number, const SizeExpr &value, unsigned source) {
   });
 }
 
-/// Leaves the least domain that holds the values which meet the condition.
-bool System::narrowBy(Variable &variable, const Predicate &condition,
-                      unsigned source) {
-  std::optional<std::vector<Domain>> kept =
-      sieve(variable.domain, condition, budget);
-  if (!kept || kept->empty())
-    return !kept;
-  Domain &domain = variable.domain;
-  Domain hull = std::accumulate(kept->begin(), kept->end(), kept->front(),
+/// Leaves the least domain that holds the pieces.
+void System::Variable::keep(ArrayRef<Domain> pieces, unsigned guard) {
+  Domain hull = std::accumulate(pieces.begin(), pieces.end(), pieces.front(),
                                 std::mem_fn(&Domain::join));
-  // An end that only moves on to the next member is still the old guard's.
+  // An end that only moves on to a new congruence is still the old guard's.
   auto moves = [&](std::optional<int64_t> from, std::optional<int64_t> to) {
     return from != to && (!from || !to || hull.modulus == domain.modulus ||
-                          std::abs(*to / 2 - *from / 2) * 2 > hull.modulus);
+                          magnitude(Wide{*to} - *from) >= hull.modulus);
   };
   if (moves(domain.lower, hull.lower) || (domain.lower == 0 && hull.lower != 0))
-    variable.lowerSource = source;
+    lowerSource = guard;
   if (moves(domain.upper, hull.upper))
-    variable.upperSource = source;
+    upperSource = guard;
   if (hull.modulus != domain.modulus)
-    variable.congruenceSource = source;
+    congruenceSource = guard;
   if (hull != domain)
-    variable.source = source;
+    source = guard;
   domain = hull;
+}
+
+/// Narrows the domain by each rule, and drops those that it then implies.
+static bool applyRules(System::Variable &variable, Budget &budget) {
+  std::vector<Rule> left;
+  for (const Rule &rule : variable.rules) {
+    std::optional<std::vector<Domain>> pieces =
+        sieve(variable.domain, rule.condition, budget);
+    if (pieces) {
+      if (pieces->empty())
+        return false;
+      variable.keep(*pieces, rule.source);
+      pieces = pieces->size() == 1
+                   ? std::vector<Domain>()
+                   : sieve(variable.domain, !rule.condition, budget);
+    }
+    if (!pieces || !pieces->empty())
+      left.push_back(rule);
+  }
+  variable.rules = std::move(left);
   return true;
 }
 
@@ -212,26 +227,28 @@ bool System::narrow(unsigned number) {
   Variable &variable = variables[number];
   if (variable.definition)
     return true;
-  for (unsigned round = 0; round < maxRounds; ++round) {
+  // The easy rules go first, since they leave less for the hard ones to sift.
+  Budget nothing(0);
+  if (!applyRules(variable, nothing))
+    return false;
+  budget.spend(-nothing.getLeft());
+  for (unsigned round = 0; round < maxRounds && !budget.isSpent(); ++round) {
     Domain before = variable.domain;
-    std::vector<Rule> left;
-    for (const Rule &rule : variable.rules) {
-      if (!narrowBy(variable, rule.condition, rule.source))
-        return false;
-      std::optional<std::vector<Domain>> rest =
-          sieve(variable.domain, !rule.condition, budget);
-      if (!rest || !rest->empty())
-        left.push_back(rule);
-    }
-    variable.rules = std::move(left);
-    // Rules can say together what none says alone.
-    if (variable.rules.size() > 1 &&
-        !narrowBy(variable,
-                  Predicate::all(llvm::map_to_vector(
-                      variable.rules, std::mem_fn(&Rule::condition))),
-                  variable.rules.back().source))
+    if (!applyRules(variable, budget))
       return false;
-    if (variable.domain == before || variable.rules.empty())
+    if (variable.rules.size() > 1) {
+      // Rules can say together what none says alone.
+      std::optional<std::vector<Domain>> pieces =
+          sieve(variable.domain,
+                Predicate::all(llvm::map_to_vector(
+                    variable.rules, std::mem_fn(&Rule::condition))),
+                budget);
+      if (pieces && pieces->empty())
+        return false;
+      if (pieces)
+        variable.keep(*pieces, variable.rules.back().source);
+    }
+    if (variable.domain == before)
       break;
   }
   variable.implied = variable.domain;

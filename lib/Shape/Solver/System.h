@@ -32,6 +32,8 @@ public:
     /// it or the definition.
     unsigned lowerSource = 0, upperSource = 0, congruenceSource = 0, source = 0;
     bool isStale = false;
+
+    void keep(llvm::ArrayRef<Domain> pieces, unsigned guard);
   };
 
   /// `depth` is how many more times alternatives may be tried one by one.
@@ -63,8 +65,6 @@ private:
   bool tryToDefine(const Rule &equality);
   void define(unsigned number, const SizeExpr &value, unsigned source);
   bool narrow(unsigned number);
-  bool narrowBy(Variable &variable, const Predicate &condition,
-                unsigned source);
   void readOpaque();
   void state(const Predicate &condition, unsigned source) {
     waiting.push_back({condition, source});

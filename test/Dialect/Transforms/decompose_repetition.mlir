@@ -38,7 +38,7 @@ func.func @unfold(%x: !x) {
 }
 
 // CHECK-LABEL: @circular
-// CHECK-NEXT: argand.reindex %arg0 by (d0) -> ((d0 - 2 mod S) mod S)
+// CHECK-NEXT: argand.reindex %arg0 by (d0) -> ((d0 - 2) mod S)
 func.func @circular(%x: !x) {
   %0 = argand.pad %x axis 0 circular before 2 after 1 : !x
   return

@@ -53,6 +53,9 @@ TEST(SolverTest, FindsWhatRulesSayOnlyTogether) {
 TEST(SolverTest, DropsWhatOtherRelationsImply) {
   EXPECT_EQ(answer({"a < b", "b < c", "a < c", "c >= 2"}),
             (Texts{"b >= a + 1", "c >= b + 1"}));
+  EXPECT_EQ(answer({"k*(q // k) <= q", "q % k < k"}), Texts{"k >= 1"});
+  EXPECT_EQ(answer({"a % 8 == 0", "(a + b) % 4 == 1", "min(b, 3) < c + 9"}),
+            (Texts{"a % 8 == 0", "b % 4 == 1"}));
   EXPECT_EQ(answer({"a + b == 10", "a <= 12"}), Texts{"b == 10 - a"});
 }
 
@@ -65,6 +68,16 @@ TEST(SolverTest, KeepsWhatNoPredicateCanSay) {
   EXPECT_EQ(answer({"2**n <= 1024"}), Texts{"2**n <= 1024"});
   EXPECT_EQ(answer({"2**n <= 1024", "n < 40"}), Texts{"n <= 10"});
   EXPECT_EQ(answer({"2**n <= m", "n == 3"}), (Texts{"m >= 8", "n == 3"}));
+}
+
+TEST(SolverTest, KeepsAGuardThatWouldGrowTooLarge) {
+  std::string nested = "n == 0";
+  for (int level = 1; level < 60; ++level)
+    nested = "n // (m - " + std::to_string(level) + ") == 1 " +
+             (level % 2 ? "or" : "and") + " (" + nested + ")";
+  for (const std::string &text :
+       Texts{nested, "(a + b + c + d + e)**64 > 5", "0**(n - 3) == 0 or True"})
+    EXPECT_EQ(answer({text}), Texts{text});
 }
 
 TEST(SolverTest, BlamesTheGuardThatFixedASymbol) {
@@ -92,7 +105,7 @@ static bool holds(const Predicate &condition, const Point &point) {
 TEST(SolverProperty, TheAnswerAcceptsWhatTheGuardsAccept) {
   Sampler sampler(7);
   int conflicts = 0, definitions = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 2000; ++trial) {
     std::vector<Guard> guards;
     std::string text;
     for (int64_t count = 1 + sampler.pick(4); count > 0; --count) {
