@@ -134,6 +134,9 @@ class Builder:
         Hann's are (0.5, -0.5), Hamming's (alpha, -beta) and Blackman's (0.42, -0.5, 0.08).
         """
     def bartlett_window(self, length: Size | int, periodic: bool, dtype: str) -> Value: ...
+    def kaiser_window(
+        self, length: Size | int, periodic: bool, beta: float, dtype: str
+    ) -> Value: ...
     def fftfreq(self, n: Size | int, spacing: Value, one_sided: bool, dtype: str) -> Value:
         """`one_sided` makes it rfftfreq."""
 

@@ -225,6 +225,7 @@ void python::bindBuilder(nb::module_ &module) {
       .def("eye", forward(&F::eye))
       .def("cosine_window", forward(&F::cosineWindow))
       .def("bartlett_window", forward(&F::bartlettWindow))
+      .def("kaiser_window", forward(&F::kaiserWindow))
       .def("fftfreq", forward(&F::fftfreq))
       .def("convert", forward(&F::convert))
       .def("elementwise", forward(&F::elementwise))

@@ -18,10 +18,32 @@ Value FunctionBuilder::getTotal(Value sums) {
 // Masks
 //===----------------------------------------------------------------------===//
 
-/// All uses of a mask share the answer, so that `x[m] * y[m]` has one size.
+/// Whether the same ops compute both from the same values. The first difference
+/// ends the search, so a pair that has been seen needs no second look.
+static bool areComputedAlike(Value a, Value b) {
+  SmallVector<std::pair<Value, Value>> pending{{a, b}};
+  DenseSet<std::pair<Value, Value>> seen;
+  while (!pending.empty()) {
+    auto [x, y] = pending.pop_back_val();
+    if (x == y || !seen.insert({x, y}).second)
+      continue;
+    Operation *first = x.getDefiningOp(), *second = y.getDefiningOp();
+    if (!first || !second || first->getNumResults() != 1 ||
+        !OperationEquivalence::isEquivalentTo(
+            first, second, OperationEquivalence::ignoreValueEquivalence,
+            nullptr, OperationEquivalence::IgnoreLocations))
+      return false;
+    for (auto [p, q] : llvm::zip(first->getOperands(), second->getOperands()))
+      pending.emplace_back(p, q);
+  }
+  return true;
+}
+
+/// Equal masks share the answer, so that `x[x > 0] * y[x > 0]` has one size.
 Value FunctionBuilder::findNonzero(Value mask) {
-  if (Value known = nonzeroPositions.lookup(mask))
-    return known;
+  for (auto [other, known] : nonzeroPositions)
+    if (areComputedAlike(mask, other))
+      return known;
   Type i64 = builder.getI64Type();
   Value isSet = flatten(convert(mask, builder.getI1Type()), 0, -1);
   Operand sums(*this, cumulative("cumsum", isSet, 0, i64));

@@ -193,3 +193,25 @@ Value FunctionBuilder::bartlettWindow(const SizeExpr &length, bool periodic,
     return Value(rise.apply("minimum", two - rise));
   });
 }
+
+/// The Bessel function I0(x) is the sum of (x/2)^(2k) / (k!)^2. No term is
+/// negative, so nothing cancels, and the peak needs the most terms.
+Value FunctionBuilder::kaiserWindow(const SizeExpr &length, bool periodic,
+                                    double beta, Type elementType) {
+  double square = beta * beta / 4, peak = 1;
+  int64_t terms = 0;
+  for (double term = 1; term > peak * 0x1p-56; peak += term) {
+    ++terms;
+    term *= square / static_cast<double>(terms * terms);
+  }
+  if (!std::isfinite(peak))
+    unsupported("a beta at which the Bessel function is not finite");
+  return window(length, periodic, elementType, [&](Value i, Value period) {
+    Operand whole(*this, convert(period, builder.getF64Type()));
+    Operand t = (whole - i) * i / (whole * whole) * (beta * beta);
+    Operand sum(*this, number(1));
+    for (int64_t k = terms; k > 0; --k)
+      sum = t * (1 / static_cast<double>(k * k)) * sum + 1;
+    return Value(sum / peak);
+  });
+}

@@ -81,6 +81,8 @@ public:
   Value cosineWindow(const SizeExpr &length, bool periodic,
                      llvm::ArrayRef<double> coefficients, Type elementType);
   Value bartlettWindow(const SizeExpr &length, bool periodic, Type elementType);
+  Value kaiserWindow(const SizeExpr &length, bool periodic, double beta,
+                     Type elementType);
   Value fftfreq(const SizeExpr &n, Value spacing, bool oneSided,
                 Type elementType);
 
