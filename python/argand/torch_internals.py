@@ -5,8 +5,11 @@ Where the supported releases differ, the difference is settled here.
 
 import builtins
 import contextlib
+import ctypes
 import functools
+import gc
 import logging
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -88,8 +91,8 @@ def is_in_vmap() -> bool:
 
 
 def below_vmap(
-    function: Callable[[list[torch.Tensor]], torch.Tensor], tensors: Sequence[torch.Tensor]
-) -> torch.Tensor:
+    function: Callable[[list[torch.Tensor]], Any], tensors: Sequence[torch.Tensor]
+) -> Any:
     """Calls a function outside the innermost vmap, with the batch as everything's first axis."""
     vmap: Any = retrieve_current_functorch_interpreter()
     functorch: Any = torch._C._functorch
@@ -98,11 +101,15 @@ def below_vmap(
             functorch._remove_batch_dim(x, vmap.level(), vmap.batch_size(), 0) for x in tensors
         ]
         result = function(batches)
-    batched: torch.Tensor = functorch._add_batch_dim(result, 0, vmap.level())
-    return batched
+    return tree_map(lambda x: functorch._add_batch_dim(x, 0, vmap.level()), result)
 
 
-assertion = torch._assert
+def needs_plain_sizes(error: Exception) -> bool:
+    """Whether some code of PyTorch's has failed because it cannot take a dynamic size."""
+    return "on tensor with symbolic sizes" in str(error)
+
+
+ASSERTIONS = torch._assert, torch.ops.aten._assert_scalar.default
 
 
 def region(node: Node) -> tuple[Node, Sequence[Any], Callable[[], Any]] | None:
@@ -351,6 +358,23 @@ class OpMode(_DispatchMode):  # type: ignore[misc]
             log.disabled = was_disabled
 
 
+@contextlib.contextmanager
+def multiplying_shapes_in_python() -> Iterator[None]:
+    """`torch.Size.numel` asks for plain numbers. Python offers no way to extend or alter the class."""
+    (members,) = gc.get_referents(vars(torch.Size))
+
+    def set_numel(method: object) -> None:
+        members["numel"] = method
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(torch.Size))
+
+    stock = members["numel"]
+    set_numel(lambda shape: math.prod(shape))
+    try:
+        yield
+    finally:
+        set_numel(stock)
+
+
 def active_dispatch_mode() -> Any:
     modes = _python_dispatch._get_current_dispatch_mode_stack()
     return next(mode for mode in reversed(modes) if isinstance(mode, OpMode))
@@ -397,3 +421,45 @@ def traced_guards(size: torch.SymInt) -> list[tuple[Any, str, int]] | None:
 def saved_guards(program: ExportedProgram) -> list[str]:
     """Python expressions over terms such as `L['x'].size()[0]`."""
     return list(program._guards_code)
+
+
+# --- PyTorch's own rules for sizes ---
+
+
+class SymbolicSizes:
+    """Runs ops on fake tensors with PyTorch's own symbols, which it takes to be at least 2."""
+
+    def __init__(self) -> None:
+        self._environment: Any = symbolic_shapes.ShapeEnv(duck_shape=False)
+
+    def new_size(self, example: int) -> Any:
+        from torch._dynamo.source import ConstantSource  # Dynamo is slow to import.
+
+        source = ConstantSource(f"size{len(self._environment.var_to_sources)}")
+        symbol = self._environment.create_symbol(
+            example, source, symbolic_shapes.DimDynamic.DYNAMIC
+        )
+        return self._environment.create_symintnode(symbol, hint=example, source=source)
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        with FakeTensorMode(shape_env=self._environment), torch._C._EnablePythonDispatcher():
+            yield
+
+    @property
+    def guards(self) -> list[Any]:
+        return [guard.expr for guard in self._environment.guards]
+
+
+def without_fakes() -> contextlib.AbstractContextManager[Any]:
+    return torch._subclasses.fake_tensor.unset_fake_temporarily()
+
+
+def is_about_dims(error: Exception) -> bool:
+    """Whether export failed for a size that is less dynamic than it was marked."""
+    kind = getattr(getattr(error, "error_type", None), "name", None)
+    return (
+        kind == "CONSTRAINT_VIOLATION"
+        or isinstance(error, symbolic_shapes.ConstraintViolationError)
+        or "Dim.DYNAMIC" in str(error)
+    )

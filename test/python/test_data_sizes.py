@@ -165,3 +165,23 @@ def test_an_assertion_on_data():
 
     program = check_exact_sizes(fn, lambda n: (whole(n),), (5, 0, 33))
     check_fails(program, (whole(4) + 10,), "(?s)too large.*test_data_sizes.py")
+
+
+@pytest.mark.numeric
+def test_equal_masks_share_their_count():
+    def fn(x):
+        return x[x > 0] * (x + 1)[x > 0], x[x > 1], x[x.flip(0) > 0], x[x >= 0]
+
+    program = check_exact_sizes(fn, lambda n: (whole(n, dtype=torch.float32),), (5, 0, 33))
+    assert (program.mlir("input").count("argand.bind"), program.constraints) == (4, [])
+
+
+@pytest.mark.numeric
+def test_an_example_of_size_one_does_not_fix_a_size_from_data():
+    def repack(z, lengths):
+        is_used = torch.arange(z.shape[1]) < lengths[:, None]
+        padded = torch.zeros_like(z)
+        padded[is_used] = z[is_used] * 2
+        return padded
+
+    check_exact_sizes(repack, lambda n: (whole(n, n, n), integers(n, below=n + 1)), (1, 0, 2, 5))

@@ -6,8 +6,9 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from argand import UnsupportedError
 from exactness import cases, check_exact, check_exact_sizes, check_fails, whole
-from harness import check_sizes, compile_for_sizes, randn, real
+from harness import check_sizes, compile, compile_for_sizes, randn, real
 
 pytestmark = pytest.mark.numeric
 
@@ -123,6 +124,7 @@ def test_patches_and_their_sum(window):
         torch.arange(0, n, 0.3),
         torch.arange(n / 2, -1, -0.75, dtype=f64),
         torch.arange(0, 1, 1 / (n + 1), dtype=f64),
+        torch.arange(-1.5, n / 2, 2.5, dtype=torch.int32),
     ),
     linspace=lambda n: (
         torch.linspace(0, 1, n),
@@ -136,6 +138,7 @@ def test_patches_and_their_sum(window):
         for periodic in (True, False)
     ],
     blackman=lambda n: (torch.blackman_window(n), torch.blackman_window(n, False)),
+    kaiser=lambda n: [torch.kaiser_window(n, beta > 5, beta) for beta in (0.0, 3.0, 12.0, 60.0)],
     frequencies=lambda n: (torch.fft.fftfreq(n), torch.fft.rfftfreq(n + 1, 1 / (n + 2), dtype=f64)),
     fills=lambda n: (
         torch.full((2, n), n / 3),
@@ -149,3 +152,26 @@ def test_tensors_made_from_a_size(fn):
         lambda x: fn(length(x)), lambda n: (torch.zeros(n),), (5, 0, 1, 2, 3, 8, 33, 1000)
     )
     assert not [rule for rule in program.constraints if "==" in rule]
+
+
+def test_a_fractional_arange_of_int64_follows_the_release_or_is_refused():
+    def fn(x):
+        return torch.arange(0, length(x), 1.5, dtype=torch.int64)
+
+    if len(fn(torch.zeros(3))) == 3:
+        with pytest.raises(UnsupportedError, match="in this version of PyTorch"):
+            compile(fn, (torch.zeros(3),), "auto", "cpu")
+    else:
+        program = compile(fn, (torch.zeros(3),), "auto", "cpu")
+        assert all(program(x).equal(fn(x)) for x in map(torch.zeros, range(9)))
+
+
+@cases(
+    full=lambda x, n: torch.full((2,), n, dtype=torch.uint8),
+    tensor=lambda x, n: torch.tensor([n, 1], dtype=torch.int8),
+    masked_fill=lambda x, n: x.masked_fill(x > 0, n),
+    pad=lambda x, n: F.pad(x, (1, 0), value=n),
+)
+def test_a_stored_integer_does_not_wrap(fn):
+    x = torch.tensor([1, -1], dtype=torch.int8)
+    check_exact_sizes(fn, lambda n: (x, n), (5, 127, 128, -128, -129, 255, 256, -255, -256))

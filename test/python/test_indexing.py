@@ -1,5 +1,8 @@
 """Gathers, scatters, scans and sorts."""
 
+import itertools
+from fractions import Fraction
+
 import pytest
 import torch
 
@@ -189,6 +192,20 @@ def test_scans_in_double_precision(dtype):
         return whole(n, dtype=dtype) * (1 + 2**-35), factors[integers(n, below=4)]
 
     check_exact_sizes(fn, build)
+
+
+def test_a_sum_in_double_precision_is_as_close_to_the_exact_one_as_eager():
+    def error(sums, x):
+        """The worst, relative to the sum of the magnitudes so far."""
+        exact = itertools.accumulate(map(Fraction, x.tolist()))
+        errors = [float(Fraction(a) - b) for a, b in zip(sums.tolist(), exact, strict=True)]
+        return (torch.tensor(errors, dtype=f64) / x.abs().cumsum(0)).abs().max()
+
+    program = compile(lambda x: x.cumsum(0), (real(5, dtype=f64),), "auto")
+    for n, offset in itertools.product((33, 2100), (0, 3)):
+        x = real(n, dtype=f64) + offset
+        for record in run(program, (x,)):
+            assert error(record.outputs, x) <= 2 * max(error(x.cumsum(0), x), 2**-53)
 
 
 def test_scans_of_integers_and_masks():

@@ -17,6 +17,7 @@ from torch.fx.experimental.symbolic_shapes import guard_or_true
 import argand
 from argand import Error, ShapeError, UnsupportedError
 from equality import assert_equals_eager
+from exactness import check_exact
 from harness import DYNAMIC, check, check_refused, check_sizes, compile, randn, real
 
 # --- Arguments ---
@@ -185,6 +186,45 @@ def test_float_arithmetic_gives_sizes_and_values():
 
 
 @pytest.mark.numeric
+def test_floor_division_of_floats_is_pythons():
+    def fn(x, g):
+        n = len(x)
+        return (
+            (n // 2.0, n % 2.5, (n - 5) // 0.75, (n - 5) % 1.5, divmod(n / 2, n + 1)),
+            (n * 0.7 // 1, g // 1, g % 1, divmod(g, 4.0), x[: int(n // 2.0)]),
+        )
+
+    program = compile(fn, (real(4), 0.3), "auto")
+    for n, g in enumerate([0.0, -0.3, 2.5, -8.0, -1e-20, -5e-324, 1e300, 7.99, -1e17, 4.0, 0.1]):
+        check_exact(program, fn, (real(n), g))
+
+
+@pytest.mark.numeric
+def test_comparisons_of_sizes_are_operands():
+    def fn(x, g):
+        is_long = len(x) > 3
+        return (
+            (x * is_long, is_long + x.long(), (x > 0) == is_long, (x > 0) | (g < 1)),
+            (torch.full((2,), is_long), torch.tensor([is_long, True]), x.masked_fill(x > 0, g < 1)),
+        )
+
+    assert check_sizes(fn, lambda n: (real(n), n / 3)).constraints == []
+
+
+@pytest.mark.numeric
+def test_the_product_of_a_shape():
+    def fn(x):
+        return (
+            x.shape.numel(),
+            x.size()[1:].numel(),
+            math.prod(x.shape),
+            torch.Size([len(x), 2]).numel(),
+        )
+
+    assert check_sizes(fn, lambda n: (real(n, n + 1, 2),)).constraints == []
+
+
+@pytest.mark.numeric
 def test_functions_that_the_model_imports_itself():
     def fn(x):
         import math as maths
@@ -266,11 +306,11 @@ def test_python_is_left_as_it_was():
         assert (int, float, len, sqrt) == expected
         return x.to(float) * int("3") * len([1, 2]) * max([], default=2)
 
-    expected, tracer = (int, float, len, sqrt), sys.gettrace()
+    expected, tracer, numel = (int, float, len, sqrt), sys.gettrace(), torch.Size.numel
     check_sizes(fn, lambda n: (real(n),), (3, 5))
     with pytest.raises(Error, match="math domain error"):
         compile(lambda x: x * math.sqrt(len(x) - 9), (real(3),), "auto")
-    assert (math.sqrt, sys.gettrace()) == (expected[-1], tracer)
+    assert (math.sqrt, sys.gettrace(), torch.Size.numel) == (expected[-1], tracer, numel)
     assert not {"int", "float", "len", "max"} & globals().keys()
 
 

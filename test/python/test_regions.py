@@ -2,8 +2,10 @@
 
 import pytest
 import torch
+import torch.nn.functional as F
 
 from argand import ShapeError
+from exactness import cases, check_exact_sizes, whole
 from harness import DYNAMIC, check, check_sizes, compile, randn, real, run
 from workloads import Program
 
@@ -28,6 +30,48 @@ def test_vmap_keeps_every_size_dynamic(fn):
     program = check_sizes(fn, build, (1, 2, 7))
     other = compile(fn, build(5), "auto", "cpu")
     assert (other.mlir("real"), other.constraints) == (program.mlir("real"), program.constraints)
+
+
+def order(row):
+    return row.real.argsort(stable=True)
+
+
+@pytest.mark.numeric
+@cases(
+    reads=lambda r: (
+        r.gather(0, order(r)),
+        r.index_select(-1, order(r)[1:]),
+        torch.arange(len(r)).index_select(0, order(r)),
+        r[None].take_along_dim(order(r)[None], 1),
+    ),
+    writes=lambda r: (
+        r.scatter(0, order(r), r),
+        r.scatter(0, order(r)[:1], 2),
+        r.clone().scatter_add_(0, order(r) // 2, r),
+        r.index_add(0, torch.arange(len(r)) // 2, r, alpha=2),
+        r.index_copy(0, order(r), r),
+        r.index_fill(0, order(r)[:1] - len(r), 7),
+    ),
+    parts=lambda r: (
+        *r.chunk(2),
+        torch.hstack([r, r[1:]]),
+        torch.vstack([r, r[None]]),
+        r.slice_scatter(r[:-1], 0, 1),
+        r.select_scatter(r[0], 0, -1),
+    ),
+    images=lambda r: (
+        F.pad(r[None], (2, 1), "reflect"),
+        F.pad(r.expand(2, 1, -1), (len(r), 0), "replicate"),
+        F.pad(r, (1, 1), value=len(r) / 2),
+        F.fold(F.unfold(r[None, None, None], (1, 2)), (1, len(r)), (1, 2)),
+    ),
+    nested=lambda r: torch.vmap(
+        lambda a: F.pad((a * r)[None], (1, 1), "reflect").index_select(1, order(r))
+    )(r),
+)
+@pytest.mark.filterwarnings("ignore:There is a performance drop")
+def test_vmap_of_ops_whose_stock_rule_fixes_a_size(fn):
+    check_exact_sizes(lambda z: torch.vmap(fn)(z), lambda n: (whole(n, n + 2),), (4, 1, 7))
 
 
 def autocast_regions(x):

@@ -131,6 +131,9 @@ CALLS = {
     ),
     "hann_window.periodic hamming_window.periodic blackman_window.periodic "
     "bartlett_window.periodic": lambda op, z, w, x: op(7, False),
+    "kaiser_window": lambda op, z, w, x: op(7),
+    "kaiser_window.periodic": lambda op, z, w, x: op(7, False),
+    "kaiser_window.beta": lambda op, z, w, x: op(7, True, 2.5),
     "hamming_window.periodic_alpha": lambda op, z, w, x: op(7, False, 0.6),
     "hamming_window.periodic_alpha_beta": lambda op, z, w, x: op(7, True, 0.6, 0.3),
     with_in_place("log2 floor ceil round trunc fix abs absolute relu"): (
@@ -208,7 +211,7 @@ CALLS = {
 
 # These return nothing. See test_exported.py and test_data_sizes.py.
 ASSERTIONS = (
-    "_assert_tensor_metadata _assert_scalar sym_constrain_range sym_constrain_range_for_size "
+    "_assert_tensor_metadata sym_constrain_range sym_constrain_range_for_size "
     "_assert_async _assert_async.msg"
 )
 

@@ -44,7 +44,6 @@ def test_every_op_is_named_with_its_innermost_line():
         (lambda z: z.view(torch.float32), "aten.view.dtype"),
         (lambda z: z.to("meta"), "device meta"),
         (lambda z: z**0.5, "aten.pow"),
-        (lambda z: torch.arange(0, z.shape[0], 0.5, dtype=torch.int64), "fractional"),
         (lambda z: z.tensor_split(z.shape[0]), "a dynamic number of sections"),
         (lambda z: z if z.real.sum() > 0 else -z, "depends on data"),
         (lambda z: z * z.stride(0), "Tensor.stride"),

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from argand import UnsupportedError
-from harness import DYNAMIC, check_sizes, compile, randn
+from harness import DYNAMIC, check, check_refused, check_sizes, compile, randn
 
 
 def rows(n):
@@ -112,6 +112,8 @@ VIEWS = {
         lambda y: y.split([1, 2, 1], -1)[2],
         lambda y: y.unbind(1)[1],
         lambda y: y.narrow(1, -3, 2),
+        lambda y: y.tensor_split(3)[1],
+        lambda y: y.tensor_split([1, -1], 1)[1],
     ],
 }
 
@@ -147,3 +149,48 @@ def test_a_write_whose_reach_depends_on_strides_is_refused(maybe_copy, side):
 def test_a_write_through_overlapping_elements_is_refused():
     with pytest.raises(UnsupportedError, match="a write through the result of unfold"):
         compile(lambda z: z.clone().unfold(1, 2, 1).add_(1), rows(3))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda y: y[1:].copy_(y[:-1]),
+        lambda y: y[:, 1:].add_(y[:, :-1]),
+        lambda y: y.T[1].copy_(y[0]),
+        lambda y: y.mul_(y[0]),
+        lambda y: y.add_(y.T),
+        lambda y: y.view(-1)[:4].copy_(y[:, 0]),
+    ],
+)
+@pytest.mark.parametrize("shapes", [None, "auto"])
+def test_an_op_that_reads_what_it_writes_is_refused(write, shapes):
+    with pytest.raises(UnsupportedError, match=r"clone the operand first \(test_writes.py"):
+        compile(lambda z: write(z.clone()), rows(4), shapes)
+
+
+@pytest.mark.numeric
+def test_an_op_may_read_other_parts_of_what_it_writes():
+    def fn(z, i):
+        y, n = z.clone(), len(z)
+        y[: n // 2] = y[n - n // 2 :]
+        y[:, ::2] *= y[:, 1::2]
+        y.T[i] = y.T[1]
+        y[1:] = y[:-1].clone()
+        y.real.add_(y.imag)
+        return y.add_(y)
+
+    program = check_sizes(fn, lambda n: (randn(n, 4), n % 4), (6, 0, 1, 7))
+    assert not [rule for rule in program.constraints if "z_0" in rule]
+
+
+@pytest.mark.numeric
+def test_an_overlap_at_other_sizes_is_a_constraint():
+    def fn(z):
+        y = z.clone()
+        y[:2] += y[-2:]
+        return y
+
+    program = compile(fn, rows(5), "auto")
+    check(program, fn, rows(4))
+    check(program, fn, rows(2))
+    check_refused(program, rows(3))

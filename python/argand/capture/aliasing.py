@@ -17,7 +17,9 @@ from argand import torch_internals as internals
 from argand._native import Builder, Size, Value
 from argand.capture.aten import Op, Row
 from argand.capture.aten.inverses import Write, find_inverse
+from argand.capture.examples import Examples
 from argand.capture.location import Location
+from argand.capture.overlap import require_no_overlap
 from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
 
@@ -40,6 +42,7 @@ class Call:
     structure: Any
     examples: Sequence[Any]
     result: Any  # in the example
+    sizes: Examples = field(default_factory=Examples)
 
     @property
     def name(self) -> str:
@@ -47,7 +50,8 @@ class Call:
 
     @property
     def op(self) -> Op:
-        return Op(self.builder, self.result, list(zip(self.operands, self.examples, strict=True)))
+        operands = list(zip(self.operands, self.examples, strict=True))
+        return Op(self.builder, self.result, operands, self.sizes)
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -85,6 +89,11 @@ class _Derivation:
     position: int  # of the source among the operands
     piece: int  # of the view among the results
 
+    def step(self) -> Write:
+        source = self.source.read()
+        call = self.call.on(self.position, source)
+        return Write(call.op, call.target, call.arguments, source, self.piece, call.pieces)
+
 
 class View:
     """The changing value of one tensor."""
@@ -114,11 +123,13 @@ class View:
                 "depending on strides"
             )
         if self._writes_seen < self.memory.writes and (origin := self._origin):
-            self._value = origin.call.on(origin.position, origin.source.read()).pieces()[
-                origin.piece
-            ]
+            self._value = origin.step().view()
             self._writes_seen = self.memory.writes
         return self._value
+
+    def chain(self) -> list[Write]:
+        """The view ops that lead here from the memory's base."""
+        return [*origin.source.chain(), origin.step()] if (origin := self._origin) else []
 
     def write(self, value: Value, location: Location) -> None:
         for memory in self.memory.relatives:
@@ -126,10 +137,8 @@ class View:
                 raise UnsupportedError(f"it may write to '{memory.argument}', which is read-only")
         updates = [(self, value)]
         while origin := updates[-1][0]._origin:
-            source = origin.source.read()
-            call = origin.call.on(origin.position, source)
-            write = Write(call.op, call.target, call.arguments, source, origin.piece, call.pieces)
-            updates.append((origin.source, find_inverse(call.name)(write, updates[-1][1])))
+            step = origin.step()
+            updates.append((origin.source, find_inverse(step.name)(step, updates[-1][1])))
         self.memory.writes += 1
         for view, updated in updates:
             view._value, view._writes_seen = updated, self.memory.writes
@@ -149,6 +158,9 @@ def track(call: Call, operands: Sequence[View | None], steps: Steps) -> list[Vie
     values = call.pieces()
     if call.row.in_place:
         assert operands[0]
+        for other in operands[1:]:
+            if other and other.memory is operands[0].memory:
+                require_no_overlap(call.builder, call.sizes, operands[0].chain(), other.chain())
         operands[0].write(values[0], steps.location)
         return [operands[0]]
     takes_list = isinstance(next(iter(call.arguments.values()), None), list)

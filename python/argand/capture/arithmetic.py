@@ -6,6 +6,7 @@ gets a constraint.
 """
 
 import functools
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -184,15 +185,33 @@ class Arithmetic:
             quotient = replace(quotient, ratio=(p[0] * q[1], p[1] * q[0]))
         return replace(quotient, sign=_sign_of_product(a, x, b, y))
 
-    def floordiv(self, a: Term, b: Term) -> Size:
-        dividend, divisor = self.integer(a), self.integer(b)
-        self._require_unless(self.eq(divisor, 0))
-        return dividend // divisor
+    def floordiv(self, a: Term, b: Term) -> Term:
+        if not _are_integers(a, b):
+            return self._divide_floats(a, b)[0]
+        self._require_unless(self.eq(b, 0))
+        return self.integer(a) // self.integer(b)
 
-    def mod(self, a: Term, b: Term) -> Size:
-        dividend, divisor = self.integer(a), self.integer(b)
-        self._require_unless(self.eq(divisor, 0))
-        return dividend % divisor
+    def mod(self, a: Term, b: Term) -> Term:
+        if not _are_integers(a, b):
+            return self._divide_floats(a, b)[1]
+        self._require_unless(self.eq(b, 0))
+        return self.integer(a) % self.integer(b)
+
+    def _divide_floats(self, a: Term, b: Term) -> tuple[Real, Real]:
+        """Python's `divmod` is exact, so it can be followed only where no step here rounds."""
+        quotient = self.truediv(a, b)
+        whole = self._apply("floor", _infix(a, "//", b), quotient)
+        if quotient.ratio and self.proves(self.ge(b, 0)):
+            count = self.floor(quotient)
+            whole = replace(whole, ratio=(count, Size(1)), sign=count)
+        elif isinstance(b, int | float) and b >= 1 and math.frexp(b)[0] == 0.5:
+            # A tiny negative quotient underflows to zero, and an infinite one must become NaN.
+            underflows = self.gt(self.mul(whole, b), a)
+            correction = self.add(self.real(underflows), self.sub(a, a))
+            whole = self._apply("sub", whole.text, whole, correction)
+        else:
+            raise NotSymbolicError
+        return whole, self._apply("sub", _infix(a, "%", b), a, self.mul(whole, b))
 
     def neg(self, x: Term) -> Term:
         if not isinstance(x, Real):

@@ -7,10 +7,11 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from argand import torch_internals as internals
-from argand.capture import constructors, subscripts
+from argand.capture import batching, constructors, subscripts
 from argand.capture.numbers import expects, rewrap
 from argand.capture.ops import OpTracer
 from argand.capture.shadows import Shadows
+from argand.errors import ShapeError
 
 aten = torch.ops.aten
 Tensor: Any = torch.Tensor
@@ -34,20 +35,11 @@ _REFUSED = {
 }
 
 
-def _cat(tensors: Sequence[torch.Tensor], dim: int = 0, **options: Any) -> Any:
-    """PyTorch's rule for it under vmap needs plain sizes."""
-    dim = options.pop("axis", dim)
-    ranks = {x.ndim for x in tensors}
-    if options or len(ranks) > 1 or not any(map(internals.is_batched, tensors)):
-        return torch.cat(list(tensors), dim, **options)
-    return internals.below_vmap(lambda batches: _cat(batches, dim + (dim >= 0)), tensors)
-
-
 def _assert(condition: Any, message: str) -> None:
     if isinstance(condition, torch.Tensor):
         aten._assert_async.msg(condition, message)
     elif not expects(condition):
-        raise AssertionError(message)
+        raise ShapeError(message)
 
 
 _REPLACEMENTS: dict[Any, Any] = {
@@ -55,8 +47,7 @@ _REPLACEMENTS: dict[Any, Any] = {
     Tensor.data.__get__: aten.detach.default,
     Tensor.__getitem__: subscripts.get_item,
     Tensor.__setitem__: subscripts.set_item,
-    **dict.fromkeys((torch.cat, torch.concat, torch.concatenate), _cat),
-    internals.assertion: _assert,
+    **dict.fromkeys(internals.ASSERTIONS, _assert),
     **constructors.REPLACEMENTS,
 }
 
@@ -78,10 +69,18 @@ class CallTracer(TorchFunctionMode):
             steps.fail(_REFUSED[func])
         if internals.is_higher_order_op(func):
             steps.fail(func.__name__)
-        if func in _LAYOUT_QUERIES:
+        if func in _LAYOUT_QUERIES and self._ops.builds_values:
             steps.refuse(f"Tensor.{func.__name__}, whose answer may differ at each call")
         if func is Tensor.item:  # PyTorch has no dynamic complex number to return.
             return self._ops.item(*args)
-        if func in _REPLACEMENTS:
-            return _REPLACEMENTS[func](*args, **kwargs)
-        return self._ops.tokens.call(func, args, kwargs)
+        try:
+            if (result := batching.call(func, args, kwargs)) is not NotImplemented:
+                return result
+            if func in _REPLACEMENTS:
+                return _REPLACEMENTS[func](*args, **kwargs)
+            return self._ops.tokens.call(func, args, kwargs)
+        except RuntimeError as error:
+            if internals.needs_plain_sizes(error):
+                where = " under vmap" if internals.is_in_vmap() else ""
+                steps.fail(f"{func.__name__}{where} on a tensor with a dynamic size")
+            raise

@@ -74,7 +74,6 @@ class Numbers:
     def require(self, term: Any) -> None:
         self._locate()
         self.arithmetic.require(term)
-        self.steps.end()
 
     def _locate(self) -> None:
         if not self.is_open:

@@ -138,7 +138,7 @@ class Shadows:
     def active(self) -> Iterator[None]:
         sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless asked before.
         try:
-            with _tracing_with(self._on_call):
+            with internals.multiplying_shapes_in_python(), _tracing_with(self._on_call):
                 yield
         finally:
             self._restore()

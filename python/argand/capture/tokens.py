@@ -23,6 +23,7 @@ _PLAIN_IN_SCHEMA: dict[Callable[..., Any], dict[int, str]] = {
     torch.hamming_window: _WINDOW,
     torch.blackman_window: _WINDOW,
     torch.bartlett_window: _WINDOW,
+    torch.kaiser_window: _WINDOW,
     torch.linspace: {2: "steps"},
     torch.fft.fftfreq: {0: "n", 1: "d"},
     torch.fft.rfftfreq: {0: "n", 1: "d"},

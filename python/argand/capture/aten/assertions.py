@@ -1,8 +1,8 @@
 """Rows for the checks that export leaves in a graph. Those on sizes become constraints."""
 
-from argand._native import Predicate, Value
+from argand._native import Value
 from argand.capture.aten.table import Integer, Op, Shape, row
-from argand.errors import ShapeError, UnsupportedError
+from argand.errors import UnsupportedError
 
 
 @row("_assert_tensor_metadata")
@@ -13,14 +13,6 @@ def assert_metadata(op: Op, x: Value, shape: Shape | None, strides: Shape | None
     if shape is not None:
         for size, expected in zip(x.shape, shape, strict=True):
             op.require(size, "==", expected)
-
-
-@row("_assert_scalar")
-def assert_scalar(op: Op, condition: Predicate | bool, message: str) -> None:
-    if isinstance(condition, Predicate):
-        op.builder.require(condition)
-    elif not condition:
-        raise ShapeError(message)
 
 
 @row("_assert_async", "_assert_async.msg")

@@ -1,8 +1,13 @@
 """Rows for ops that make a tensor from numbers, or overwrite one."""
 
+import torch
+
 from argand._native import Size, Value
 from argand.capture.aten.table import Integer, Op, Operand, Shape, row
 from argand.errors import UnsupportedError
+
+# Older releases truncate the bounds and the step before they count, and crash on a step below 1.
+_TRUNCATES_BOUNDS = len(torch.arange(1.5, dtype=torch.int64, device="cpu")) == 1
 
 
 @row("arange.start", "arange.start_step")
@@ -10,8 +15,8 @@ def arange(op: Op, start: Operand, end: Operand, step: Operand = 1) -> Value:
     first, last, stride = (_whole(x) for x in (start, end, step))
     if first is not None and last is not None and stride is not None:
         return op.builder.arange(first, last, stride, op.dtype)
-    if "float" not in op.dtype:  # What eager makes of these differs between its releases.
-        raise UnsupportedError(f"fractional bounds or steps for {op.dtype}")
+    if op.dtype == "int64" and _TRUNCATES_BOUNDS:
+        raise UnsupportedError("fractional bounds or steps for int64, in this version of PyTorch")
     return op.builder.arange(op.tensor(start), op.tensor(end), op.tensor(step), op.dtype)
 
 
@@ -38,12 +43,12 @@ def eye(op: Op, rows: Integer, columns: Integer | None = None) -> Value:
 
 @row("scalar_tensor")
 def scalar_tensor(op: Op, value: Operand) -> Value:
-    return op.convert(value)
+    return op.element(value)
 
 
 @row("full")
 def full(op: Op, shape: Shape, value: Operand) -> Value:
-    return op.builder.expand(op.convert(value), shape)
+    return op.builder.expand(op.element(value), shape)
 
 
 @row("new_full")

@@ -93,7 +93,7 @@ def scatter(
 ) -> Value:
     if reduce not in (None, "add"):
         raise UnsupportedError(f"reduce={reduce!r}")
-    return op.builder.scatter(x, axis, index, op.tensor(source), reduce is not None)
+    return op.builder.scatter(x, axis, index, op.element(source), reduce is not None)
 
 
 @mutating_row("scatter_add")
@@ -116,7 +116,8 @@ def index_copy(op: Op, x: Value, axis: int, index: Value, source: Value) -> Valu
 def index_fill(op: Op, x: Value, axis: int, index: Value, value: Operand) -> Value:
     base = atleast_1d(op, x)
     indices = [*[None] * (axis % len(base.shape)), index]
-    return op.builder.reshape(op.builder.index_put(base, indices, op.tensor(value), False), x.shape)
+    filled = op.builder.index_put(base, indices, op.element(value), False)
+    return op.builder.reshape(filled, x.shape)
 
 
 # --- Order. Equal elements always keep theirs, and `topk` always sorts. ---

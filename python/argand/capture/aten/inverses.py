@@ -22,6 +22,22 @@ class Write:
     piece: int  # which of the op's results is written
     pieces: Callable[[], list[Value]]
 
+    @property
+    def name(self) -> str:
+        return str(self.target.overloadpacket.__name__)
+
+    def view(self) -> Value:
+        return self.pieces()[self.piece]
+
+
+_IDENTITIES = "alias contiguous detach detach_ positive to type_as conj_physical"
+_PERMUTATIONS = "permute transpose swapaxes swapdims t mT numpy_T movedim moveaxis"
+_CUTS = "slice narrow split split_with_sizes chunk tensor_split"
+IN_POSITION = f"{_IDENTITIES} conj _conj _neg_view real imag".split()
+PERMUTATIONS = _PERMUTATIONS.split()
+SELECTIONS = ["select", "unbind"]
+PARTS = [*SELECTIONS, *_CUTS.split()]
+
 
 Inverse = Callable[[Write, Value], Value]
 _INVERSES: dict[str, Inverse] = {}
@@ -41,7 +57,7 @@ def find_inverse(name: str) -> Inverse:
     return _INVERSES[name]
 
 
-@_inverse("alias contiguous detach detach_ positive to type_as conj_physical")
+@_inverse(_IDENTITIES)
 def _identity(write: Write, view: Value) -> Value:
     return view
 
@@ -52,11 +68,15 @@ def _reshape(write: Write, view: Value) -> Value:
     return write.op.builder.reshape(view, write.source.shape)
 
 
-@_inverse("permute transpose swapaxes swapdims t mT numpy_T movedim moveaxis")
-def _permute(write: Write, view: Value) -> Value:
+def order_of_axes(write: Write) -> list[int]:
     # On a tensor whose sizes are the numbers of its axes, the op shows where each axis goes.
-    numbered = torch.empty(list(range(len(view.shape))), device="meta")
-    order = list(write.target(numbered, *list(write.arguments.values())[1:]).shape)
+    numbered = torch.empty(list(range(len(write.source.shape))), device="meta")
+    return list(write.target(numbered, *list(write.arguments.values())[1:]).shape)
+
+
+@_inverse(_PERMUTATIONS)
+def _permute(write: Write, view: Value) -> Value:
+    order = order_of_axes(write)
     return write.op.builder.permute(view, [order.index(axis) for axis in range(len(order))])
 
 
@@ -115,22 +135,29 @@ def _select(write: Write, view: Value) -> Value:
     return write.op.builder.select_scatter(write.source, view, axis, index)
 
 
-@_inverse("narrow")
-def _narrow(write: Write, view: Value) -> Value:
-    axis, start = write.arguments["dim"], write.arguments["start"]
+@_inverse(_CUTS.removeprefix("slice "))
+def _piece(write: Write, view: Value) -> Value:
+    axis, start, _, length = part(write)
+    return write.op.builder.slice_scatter(write.source, view, axis, start, start + length, 1)
+
+
+def part(write: Write) -> tuple[int, Size, Size, Size]:
+    """The axis, start, step and length of what one of the `PARTS` takes."""
+    arguments, source = write.arguments, write.source
+    axis = arguments["dim"] % len(source.shape)
+    if write.name in SELECTIONS:
+        start, length = arguments.get("index", write.piece), Size(1)
+    else:
+        start, length = arguments.get("start"), write.view().shape[axis]
     if isinstance(start, Value):
         raise UnsupportedError("a write through a narrow whose start is a tensor")
-    is_negative = (Size(0) - start).max(0).min(1)
-    return _replace(write, view, axis, start + is_negative * write.source.shape[axis])
-
-
-@_inverse("split split_with_sizes chunk")
-def _piece(write: Write, view: Value) -> Value:
-    axis = write.arguments["dim"]
-    before = write.pieces()[: write.piece]
-    return _replace(write, view, axis, sum((piece.shape[axis] for piece in before), Size(0)))
-
-
-def _replace(write: Write, view: Value, axis: int, start: Size) -> Value:
-    end = start + view.shape[axis]
-    return write.op.builder.slice_scatter(write.source, view, axis, start, end, 1)
+    if cuts := arguments.get("indices"):
+        start = [0, *cuts][write.piece]
+    if start is None:
+        first = sum((piece.shape[axis] for piece in write.pieces()[: write.piece]), Size(0))
+    elif write.name == "narrow":  # The clamp changes nothing, but shows that it is in range.
+        size = source.shape[axis]
+        first = (start + (Size(0) - start).max(0).min(1) * size).min(size - length).max(0)
+    else:  # What lies before it tells where it is, once wrapped and clamped.
+        first = write.op.builder.slice(source, axis, None, start, 1).shape[axis]
+    return axis, first, Size(0) + arguments.get("step", 1), length

@@ -62,7 +62,8 @@ def where(op: Op, condition: Value, x: Operand, y: Operand) -> Value:
 
 @mutating_row(*overloads("masked_fill"))
 def masked_fill(op: Op, x: Value, mask: Value, value: Operand) -> Value:
-    return where(op.returning(x.dtype), mask, value, x)
+    op = op.returning(x.dtype)
+    return where(op, mask, value if isinstance(value, Value) else op.element(value), x)
 
 
 @row("minimum", "min.other")

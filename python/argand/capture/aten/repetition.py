@@ -57,7 +57,7 @@ def pad(op: Op, x: Value, amounts: Shape, mode: Any, value: Operand | None = Non
 
 @row("constant_pad_nd")
 def pad_constant(op: Op, x: Value, amounts: Shape, value: Operand) -> Value:
-    return op.builder.pad_constant(x, amounts, op.convert(value))
+    return op.builder.pad_constant(x, amounts, op.element(value))
 
 
 def _padding(mode: str, *names: str) -> None:

@@ -29,6 +29,11 @@ def bartlett_window(op: Op, length: Integer, periodic: bool = True) -> Value:
     return op.builder.bartlett_window(length, periodic, op.dtype)
 
 
+@row("kaiser_window", "kaiser_window.periodic", "kaiser_window.beta")
+def kaiser_window(op: Op, length: Integer, periodic: bool = True, beta: float = 12.0) -> Value:
+    return op.builder.kaiser_window(length, periodic, beta, op.dtype)
+
+
 @row("fft_fftfreq")
 def fftfreq(op: Op, n: Integer, spacing: Operand) -> Value:
     return op.builder.fftfreq(n, op.tensor(spacing), False, op.dtype)

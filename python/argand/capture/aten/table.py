@@ -17,6 +17,7 @@ import torch
 
 from argand import torch_internals as internals
 from argand._native import Builder, Predicate, Size, Value
+from argand.capture.examples import Examples
 from argand.errors import UnsupportedError
 
 Number = bool | int | float | complex | Size
@@ -39,6 +40,8 @@ _PLACEMENT: dict[str, tuple[object, ...] | None] = {
     "memory_format": (None, torch.preserve_format, torch.contiguous_format),
 }
 _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
+_NARROW_INTEGERS = ("uint8", "int8", "int16", "int32")
+_PYTHON_TYPES = {dtype: kind for kind, dtype in _SCALAR_DTYPES.items()}
 
 
 def dtype_name(dtype: torch.dtype) -> str:
@@ -52,11 +55,18 @@ def is_complex(x: Value) -> bool:
 class Op:
     """One op being built: the builder, and what the example call shows."""
 
-    def __init__(self, builder: Builder, result: Any, operands: Sequence[tuple[Any, Any]]) -> None:
+    def __init__(
+        self,
+        builder: Builder,
+        result: Any,
+        operands: Sequence[tuple[Any, Any]],
+        sizes: Examples | None = None,
+    ) -> None:
         """`operands` pairs each `Value` and `Size` with what it is in the example."""
         self.builder = builder
         self.results: Sequence[Any] = result if isinstance(result, tuple | list) else [result]
         self._operands = operands
+        self._sizes = sizes or Examples()
         first = self.results[0] if self.results else None
         self.dtype = dtype_name(first.dtype) if isinstance(first, torch.Tensor) else ""
         """The result's dtype."""
@@ -78,7 +88,7 @@ class Op:
             if not isinstance(operand, Value):
                 return 0 if isinstance(operand, Size) else operand
             if not isinstance(self._example(operand), torch.Tensor | None):  # a dynamic number
-                return 0j if is_complex(operand) else 0.0
+                return _PYTHON_TYPES[operand.dtype]()
             dtype = getattr(torch, operand.dtype)
             return torch.empty([0] if operand.shape else [], dtype=dtype, device="meta")
 
@@ -100,6 +110,17 @@ class Op:
         """Converts to the result's dtype."""
         value = self.tensor(x)
         return value if value.dtype == self.dtype else self.builder.convert(value, self.dtype)
+
+    def element(self, x: Operand) -> Value:
+        """Converts a number that is to be stored as it is, which eager refuses to wrap."""
+        if isinstance(x, Size) and self.dtype in _NARROW_INTEGERS:
+            limits = torch.iinfo(getattr(torch, self.dtype))
+            low, logic = limits.min or -limits.max, self.returning("bool")
+            fits = logic.elementwise(
+                "and", self.compare(x, ">=", low), self.compare(x, "<=", limits.max)
+            )
+            self.builder.check(fits, f"the number {x} does not fit in {self.dtype}")
+        return self.convert(x)
 
     def elementwise(self, name: str, *operands: Operand) -> Value:
         return self.builder.elementwise(name, self.broadcastable(*operands), self.dtype)
@@ -148,7 +169,8 @@ class Op:
     def axes_of_one(self, x: Value) -> list[int]:
         """The dynamic axes of an operand that are 1 in the example, counted from the end."""
         shape, sizes = x.shape, self.example_shape(x)
-        return [i for i in range(-len(sizes), 0) if sizes[i] == 1 and shape[i].constant is None]
+        ones = [i for i in range(-len(sizes), 0) if sizes[i] == 1 and shape[i].constant is None]
+        return [i for i in ones if not self._sizes.unknowns(shape[i])]  # A stand-in may be 1 too.
 
     def fix_at_one(self, x: Value, axes: Sequence[int]) -> Value:
         for axis in axes:
