@@ -269,16 +269,25 @@ private:
       body(at, apply<arith::DivUIOp>(offset, getIndex(lanes)));
       return Values();
     };
-    auto vectors =
-        scf::ForOp::create(builder, begin, roundDown(end), getIndex(lanes));
+    // Masks are slow. Where repeating a point does no harm, the last vector
+    // overlaps the one before it instead.
+    bool overlaps = !streams && shared.empty() && !indexing.accumulates() &&
+                    !indexing.getScanLoop() && mod(row->extent, lanes) != 0;
+    Value last = apply<arith::SubIOp>(end, getIndex(lanes));
+    Value isShort = compare(arith::CmpIPredicate::slt, last, begin);
+    auto vectors = scf::ForOp::create(
+        builder, begin, overlaps ? choose(isShort, begin, end) : roundDown(end),
+        getIndex(lanes));
     {
       OpBuilder::InsertionGuard guard(builder);
       builder.setInsertionPointToStart(vectors.getBody());
       Frame whole = frame;
-      whole.symbols[row->name] = vectors.getInductionVar();
+      Value index = vectors.getInductionVar();
+      whole.symbols[row->name] =
+          overlaps ? apply<arith::MinSIOp>(index, last) : index;
       run(whole);
     }
-    emitRemainder(end, frame, {}, run);
+    emitRemainder(overlaps ? choose(isShort, end, begin) : end, frame, {}, run);
   }
 
   /// Computes what several rows share once, into arrays on the stack. The rows
