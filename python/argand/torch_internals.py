@@ -360,7 +360,7 @@ class OpMode(_DispatchMode):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def multiplying_shapes_in_python() -> Iterator[None]:
-    """`torch.Size.numel` asks for plain numbers. Python offers no way to extend or alter the class."""
+    """`torch.Size.numel` asks for plain numbers, and the class takes no subclass or `setattr`."""
     (members,) = gc.get_referents(vars(torch.Size))
 
     def set_numel(method: object) -> None:

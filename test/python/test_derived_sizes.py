@@ -8,7 +8,7 @@ import torch.nn.functional as F
 
 from argand import UnsupportedError
 from exactness import cases, check_exact, check_exact_sizes, check_fails, whole
-from harness import check_sizes, compile, compile_for_sizes, randn, real
+from harness import check_sizes, compile, compile_for_sizes, randn, real, run
 
 pytestmark = pytest.mark.numeric
 
@@ -171,7 +171,29 @@ def test_a_fractional_arange_of_int64_follows_the_release_or_is_refused():
     tensor=lambda x, n: torch.tensor([n, 1], dtype=torch.int8),
     masked_fill=lambda x, n: x.masked_fill(x > 0, n),
     pad=lambda x, n: F.pad(x, (1, 0), value=n),
+    where=lambda x, n: torch.where(x > 0, x, n),
+    alpha=lambda x, n: x.add(x, alpha=n),
 )
 def test_a_stored_integer_does_not_wrap(fn):
     x = torch.tensor([1, -1], dtype=torch.int8)
     check_exact_sizes(fn, lambda n: (x, n), (5, 127, 128, -128, -129, 255, 256, -255, -256))
+
+
+def test_a_limit_beyond_the_dtype_does_not_wrap():
+    def fn(x, n):
+        return x.clamp(-n, n), x.clamp_max(200), x.byte().clamp_min(-n)
+
+    x = torch.tensor([100, -128, 1], dtype=torch.int8)
+    program = compile_for_sizes(fn, lambda n: (x, n), (5, 6))
+    for n in (5, 127, 128, 200, 356):
+        for record in run(program, (x, n)):
+            expected = x.long().clamp(-n, n).char(), x, x.byte()
+            torch.testing.assert_close(record.outputs, expected)
+    check_fails(program, (x, -200), "does not fit")
+
+
+def test_cuts_from_a_tensor():
+    def build(n):
+        return whole(n, 2), torch.tensor([n // 3, 4, -1])
+
+    check_exact_sizes(lambda z, cuts: z.tensor_split(cuts), build, (9, 0, 1, 5))

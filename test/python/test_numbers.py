@@ -8,6 +8,7 @@ import sys
 from builtins import compile as compile_source
 from math import sqrt
 
+import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -197,6 +198,16 @@ def test_floor_division_of_floats_is_pythons():
     program = compile(fn, (real(4), 0.3), "auto")
     for n, g in enumerate([0.0, -0.3, 2.5, -8.0, -1e-20, -5e-324, 1e300, 7.99, -1e17, 4.0, 0.1]):
         check_exact(program, fn, (real(n), g))
+
+
+@pytest.mark.numeric
+def test_common_numpy_functions_keep_a_size_dynamic():
+    def fn(x):
+        n = len(x)
+        power = 2 ** int(np.ceil(np.log2(n)))
+        return x[: int(np.floor(n * 0.6))] * np.log(n), x[: np.minimum(n, 3)], x.new_ones(power)
+
+    check_sizes(fn, lambda n: (real(n),), (5, 1, 2, 8, 9))
 
 
 @pytest.mark.numeric

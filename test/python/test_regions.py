@@ -50,7 +50,7 @@ def order(row):
         r.clone().scatter_add_(0, order(r) // 2, r),
         r.index_add(0, torch.arange(len(r)) // 2, r, alpha=2),
         r.index_copy(0, order(r), r),
-        r.index_fill(0, order(r)[:1] - len(r), 7),
+        r.index_fill(0, order(r)[:1], 7),
     ),
     parts=lambda r: (
         *r.chunk(2),

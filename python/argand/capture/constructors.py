@@ -75,9 +75,17 @@ def _to_list(x: torch.Tensor) -> Any:
     return [_to_list(part) for part in x.unbind()] if x.ndim else x.item()
 
 
+def _tensor_split(*args: Any, **kwargs: Any) -> Any:
+    """PyTorch would read a tensor of cuts as plain numbers."""
+    if len(args) > 1 and isinstance(args[1], torch.Tensor):
+        args = (args[0], _to_list(args[1]), *args[2:])
+    return torch.tensor_split(*args, **kwargs)
+
+
 REPLACEMENTS: dict[Any, Any] = {
     **{stock: _from_data(stock) for stock in (torch.tensor, torch.as_tensor, torch.asarray)},
     torch.Tensor.new_tensor: _new_tensor,
     torch.Tensor.new: _new,
     torch.Tensor.tolist: _to_list,
+    **dict.fromkeys((torch.tensor_split, torch.Tensor.tensor_split), _tensor_split),
 }

@@ -220,12 +220,26 @@ def _unary(name: str) -> Callable[[Any], Any]:
     return lambda self: compute(name, self)
 
 
+def _numpy_rounding(name: str) -> Callable[[Any], Any]:
+    """Whether NumPy keeps an integer's type depends on its release."""
+    return lambda x: as_float(compute(name, x)) if type_of(x) is float else NotImplemented
+
+
+def _numpy_extreme(name: str) -> Callable[[Any, Any], Any]:
+    """Of floats, NumPy's keeps a NaN that Python's may drop."""
+    return lambda a, b: compute(name, a, b) if type_of(a) is type_of(b) is int else NotImplemented
+
+
 _NUMPY: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
     "divide": operator.truediv,
-    "sqrt": functools.partial(compute, "sqrt"),
+    "floor": _numpy_rounding("floor"),
+    "ceil": _numpy_rounding("ceil"),
+    "minimum": _numpy_extreme("min"),
+    "maximum": _numpy_extreme("max"),
+    **{name: functools.partial(compute, name) for name in ("sqrt", "exp", "log", "log2")},
 }
 
 
@@ -234,8 +248,9 @@ def _numpy_function(self: Any, function: Any, method: str, *operands: Any, **opt
     reals = [_as_real_number(x.item() if getattr(x, "shape", None) == () else x) for x in operands]
     is_simple = method == "__call__" and not options and all(x is not None for x in reals)
     is_wide = all(getattr(x, "itemsize", 8) == 8 for x in operands)
-    if is_simple and is_wide and function.__name__ in _NUMPY:
-        return _NUMPY[function.__name__](*reals)
+    rule = _NUMPY.get(function.__name__) if is_simple and is_wide else None
+    if rule and (result := rule(*reals)) is not NotImplemented:
+        return result
     return getattr(function, method)(*map(fixed, operands), **options)
 
 

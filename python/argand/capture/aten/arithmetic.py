@@ -10,6 +10,7 @@ from argand.capture.aten.table import (
     overloads,
     row,
 )
+from argand.errors import UnsupportedError
 
 # Repeated multiplication loses about an ulp for each unit of the exponent.
 _LARGEST_COMPLEX_EXPONENT = 16
@@ -18,7 +19,7 @@ _LARGEST_COMPLEX_EXPONENT = 16
 def scaled(op: Op, x: Operand, alpha: Operand) -> Operand:
     if isinstance(alpha, int | float) and alpha == 1:
         return x
-    return op.returning(op.working_dtype).elementwise("mul", x, alpha)
+    return op.returning(op.working_dtype).elementwise("mul", x, op.fitting(alpha))
 
 
 def _with_alpha(op: Op, name: str, x: Operand, y: Operand, alpha: Operand) -> Value:
@@ -86,6 +87,8 @@ def rsqrt(op: Op, x: Value) -> Value:
 
 @row("pow.Scalar", "pow.Tensor_Tensor", in_place=["pow_.Tensor"])
 def power(op: Op, x: Operand, y: Operand) -> Value:
+    if "float" not in op.dtype:
+        raise UnsupportedError(f"this exponent for {op.dtype}")
     return op.elementwise("pow", x, y)
 
 

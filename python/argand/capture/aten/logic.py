@@ -1,6 +1,6 @@
 """Rows for comparisons, logical and bitwise ops, and choices between elements."""
 
-from argand._native import Value
+from argand._native import Size, Value
 from argand.capture.aten.table import Op, Operand, mutating_row, overloads, row
 
 
@@ -56,32 +56,39 @@ def bitwise_not(op: Op, x: Value) -> Value:
 
 @row("where.self", "where.ScalarSelf", "where.ScalarOther", "where.Scalar")
 def where(op: Op, condition: Value, x: Operand, y: Operand) -> Value:
-    condition, x, y = op.broadcastable(condition, x, y)
+    condition, x, y = op.broadcastable(condition, op.fitting(x), op.fitting(y))
     return op.builder.where(truth(op, condition), x, y, op.dtype)
 
 
 @mutating_row(*overloads("masked_fill"))
 def masked_fill(op: Op, x: Value, mask: Value, value: Operand) -> Value:
-    op = op.returning(x.dtype)
-    return where(op, mask, value if isinstance(value, Value) else op.element(value), x)
+    return where(op.returning(x.dtype), mask, value, x)
+
+
+def _limit(op: Op, name: str, y: Operand) -> Operand:
+    """A limit that no element can reach has no effect."""
+    if isinstance(y, Size | int) and op.narrow_range:
+        least, greatest = map(Size, op.narrow_range)
+        return op.fitting(greatest.min(y) if name == "minimum" else least.max(y), may_negate=False)
+    return y
 
 
 @row("minimum", "min.other")
 @mutating_row("clamp_max", "clamp_max.Tensor")
 def minimum(op: Op, x: Value, y: Operand) -> Value:
-    return op.elementwise("minimum", x, y)
+    return op.elementwise("minimum", x, _limit(op, "minimum", y))
 
 
 @row("maximum", "max.other")
 @mutating_row("clamp_min", "clamp_min.Tensor", "relu")
 def maximum(op: Op, x: Value, y: Operand = 0) -> Value:
-    return op.elementwise("maximum", x, y)
+    return op.elementwise("maximum", x, _limit(op, "maximum", y))
 
 
 @mutating_row("clamp", "clamp.Tensor", "clip", "clip.Tensor")
 def clamp(op: Op, x: Value, low: Operand | None, high: Operand | None) -> Value:
     limits = {name: y for name, y in (("maximum", low), ("minimum", high)) if y is not None}
-    x, *bounds = op.broadcastable(x, *limits.values())
+    x, *bounds = op.broadcastable(x, *(_limit(op, *item) for item in limits.items()))
     for name, bound in zip(limits, bounds, strict=True):
         x = op.elementwise(name, x, bound)
     return x

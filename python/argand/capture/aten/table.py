@@ -111,16 +111,27 @@ class Op:
         value = self.tensor(x)
         return value if value.dtype == self.dtype else self.builder.convert(value, self.dtype)
 
+    @property
+    def narrow_range(self) -> tuple[int, int] | None:
+        """The least and the greatest result, if that is an integer of fewer than 64 bits."""
+        if self.dtype not in _NARROW_INTEGERS:
+            return None
+        limits = torch.iinfo(getattr(torch, self.dtype))
+        return limits.min, limits.max
+
+    def fitting(self, x: Operand, may_negate: bool = True) -> Operand:
+        """For an integer that eager refuses to wrap. It mostly takes a negated uint8, though."""
+        if isinstance(x, Size | int) and (limits := self.narrow_range):
+            low, high = limits[0] or -limits[1] * may_negate, limits[1]
+            excess = (Size(low) - x).max(Size(-high) + x)
+            if not self.builder.proves(Predicate.compare(excess, "<=", 0)):
+                message = f"the number {x} does not fit in {self.dtype}"
+                self.builder.check(self.compare(excess, "<=", 0), message)
+        return x
+
     def element(self, x: Operand) -> Value:
-        """Converts a number that is to be stored as it is, which eager refuses to wrap."""
-        if isinstance(x, Size) and self.dtype in _NARROW_INTEGERS:
-            limits = torch.iinfo(getattr(torch, self.dtype))
-            low, logic = limits.min or -limits.max, self.returning("bool")
-            fits = logic.elementwise(
-                "and", self.compare(x, ">=", low), self.compare(x, "<=", limits.max)
-            )
-            self.builder.check(fits, f"the number {x} does not fit in {self.dtype}")
-        return self.convert(x)
+        """Converts a number that is to be stored as it is."""
+        return self.convert(self.fitting(x))
 
     def elementwise(self, name: str, *operands: Operand) -> Value:
         return self.builder.elementwise(name, self.broadcastable(*operands), self.dtype)
