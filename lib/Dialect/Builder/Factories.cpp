@@ -198,11 +198,12 @@ Value FunctionBuilder::bartlettWindow(const SizeExpr &length, bool periodic,
 /// negative, so nothing cancels, and the peak needs the most terms.
 Value FunctionBuilder::kaiserWindow(const SizeExpr &length, bool periodic,
                                     double beta, Type elementType) {
-  double square = beta * beta / 4, peak = 1;
+  double square = beta * beta / 4, term = 1, peak = 1;
   int64_t terms = 0;
-  for (double term = 1; term > peak * 0x1p-56; peak += term) {
+  while (term > peak * 0x1p-56) {
     ++terms;
     term *= square / static_cast<double>(terms * terms);
+    peak += term;
   }
   if (!std::isfinite(peak))
     unsupported("a beta at which the Bessel function is not finite");
