@@ -7,7 +7,7 @@ import torch
 from torch.export import ExportedProgram
 
 from argand import _native
-from argand.capture import capture_exported, capture_model
+from argand.capture import capture_exported, capture_model, positional_arguments
 from argand.errors import Error, UnsupportedError
 from argand.launcher import gpu_architecture, newest_for
 from argand.program import Program
@@ -33,7 +33,8 @@ def compile(
         example_kwargs: The keyword arguments of the same call.
 
     Raises:
-        ShapeError: The model fixes a size marked dynamic, or narrows a named `Dim`.
+        ShapeError: The model fixes a size marked dynamic, or narrows a named `Dim`. The
+            message explains the sizes, and ends in the `dynamic_shapes` that would work.
         UnsupportedError: The model uses ops that Argand lacks. The message lists them all.
     """
     if isinstance(model, ExportedProgram):
@@ -41,17 +42,11 @@ def compile(
             raise Error("an ExportedProgram has its own dynamic sizes, so omit dynamic_shapes")
         captured = capture_exported(model)
     else:
-        if isinstance(example_inputs, torch.Tensor):
-            example_inputs = (example_inputs,)
-        if not isinstance(example_inputs, tuple | list):
-            raise Error(
-                f"example_inputs must be a tuple of arguments, not {type(example_inputs).__name__};"
-                " pass keyword arguments as example_kwargs"
-            )
-        captured = capture_model(model, example_inputs, example_kwargs or {}, dynamic_shapes)
+        args = positional_arguments(example_inputs)
+        captured = capture_model(model, args, example_kwargs or {}, dynamic_shapes)
 
     trace, device = captured.trace, captured.trace.device
-    compilation = trace.module.compile(_architectures(target, device))
+    compilation = captured.module.compile(_architectures(target, device))
     weights = [(w.name, w.tensor) for w in trace.weights if not w.is_literal]
     literals = {
         i: w.tensor for i, w in enumerate(trace.weights, -len(trace.weights)) if w.is_literal

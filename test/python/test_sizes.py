@@ -277,7 +277,7 @@ def test_a_size_that_the_example_broadcasts_is_fixed():
     ],
 )
 def test_a_named_dim_that_the_model_narrows_is_an_error(fn):
-    with pytest.raises(ShapeError, match=r"rules out B = \d+ \(test_sizes.py"):
+    with pytest.raises(ShapeError, match=r"the model needs B .* \(test_sizes.py"):
         compile(fn, rows(6), [{0: Dim("B")}])
 
 

@@ -2,7 +2,7 @@
 
 `tracing` runs the model, or an exported graph, on tensors that hold no data and on the dynamic
 numbers of `numbers`. `ops` receives each ATen op, and the table in `aten` turns it into calls to
-the native builder.
+the native builder. `findings` has what the solver makes of the constraints that this leaves.
 """
 
 import functools
@@ -14,10 +14,16 @@ from typing import Any, cast
 import torch
 from torch.export import ExportedProgram
 
-from argand._native import Builder
+from argand._native import Module
 from argand.capture import dims, effects
 from argand.capture.exported import Exported
+from argand.capture.findings import Findings
+from argand.capture.guards import guards_of, solve
 from argand.capture.location import Location
+from argand.capture.promises import broken_promises
+from argand.capture.proposal import Proposal
+from argand.capture.report import Wording
+from argand.capture.sizes import SizeTracer
 from argand.capture.ops import OpTracer
 from argand.capture.tracing import Trace, trace
 from argand.errors import Error, ShapeError
@@ -28,6 +34,27 @@ from argand.interface import Inputs, bind, check_layout, common_device
 class Captured:
     inputs: Inputs
     trace: Trace
+    module: Module
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a model needs of the sizes of its arguments."""
+
+    arguments: Mapping[str, object]
+    findings: Findings
+    doubts: Mapping[Location, str]
+
+
+def positional_arguments(example_inputs: object) -> tuple[object, ...]:
+    if isinstance(example_inputs, torch.Tensor):
+        return (example_inputs,)
+    if not isinstance(example_inputs, tuple | list):
+        raise Error(
+            f"example_inputs must be a tuple of arguments, not {type(example_inputs).__name__};"
+            " pass keyword arguments as example_kwargs"
+        )
+    return tuple(example_inputs)
 
 
 def capture_model(
@@ -38,59 +65,89 @@ def capture_model(
 ) -> Captured:
     if not callable(model):
         raise Error(f"the model must be callable or an ExportedProgram, not {type(model).__name__}")
-    signature = _signature(model, args, kwargs)
-    if isinstance(dynamic_shapes, torch.export.ShapesCollection | torch.export.AdditionalInputs):
-        dynamic_shapes = cast(Any, dynamic_shapes).dynamic_shapes(model, tuple(args), dict(kwargs))
-    marks = dims.mark_arguments(signature, bind(signature, args, kwargs), dynamic_shapes)
-    owner = getattr(model, "__self__", None)
-    owner = owner if isinstance(owner, torch.nn.Module) else model
-    weight_names = {id(x): name for name, x in reversed(effects.tensors_of(owner).items())}
-
+    call = _ExampleCall(model, args, kwargs, dynamic_shapes)
     while True:
-        inputs = Inputs(signature, args, kwargs, numbers=marks)
-        examples = dict(zip(inputs.names, inputs.flatten(args, kwargs), strict=True))
-        _check_examples(inputs, examples)
-        arguments, dimensions = dims.declare(examples, marks)
-        body = functools.partial(_call_model, model, owner, inputs)
-        run = functools.partial(trace, body, arguments, dimensions, weight_names)
-        try:
-            traced = run()
-        except Error:
-            # Some of PyTorch's functions take nothing but a plain int.
-            automatic = [d.argument for d in dimensions if d.axis is None and d.spec.may_be_static]
-            if not automatic:
-                raise
-            marks = {name: axes for name, axes in marks.items() if name not in automatic}
-            continue
-        if problem := dims.broken_promise(dimensions, traced.builder):
-            run(functools.partial(_check_promises, dimensions))  # finds the line that is to blame
-            raise ShapeError(problem)
+        inputs, traced, findings = call.trace(OpTracer)
+        if problems := broken_promises(findings):
+            proposal = Proposal(findings, call.arguments)
+            report = Wording(findings).text(proposal.unexpressed, {})
+            raise ShapeError("\n".join([*problems, "", report, "", "Use:", proposal.code()]))
 
         # An automatic size that the model fixes is better static, so try again with it so.
-        fixed = [d for d in dimensions if d.spec.may_be_static and d.is_fixed(traced.builder)]
-        if not fixed:
-            return Captured(inputs, traced)
+        automatic = (d for d in findings.dimensions.values() if d.spec.may_be_static)
+        if not (fixed := list(filter(findings.is_fixed, automatic))):
+            return _finish(inputs, traced)
         for dimension in fixed:
             if dimension.axis is None:
-                del marks[dimension.argument]
+                del call.marks[dimension.argument]
             else:
-                marks[dimension.argument][dimension.axis] = None
+                call.marks[dimension.argument][dimension.axis] = None
+
+
+def survey_model(
+    model: Callable[..., Any], args: Sequence[object], kwargs: Mapping[str, object]
+) -> Survey:
+    call = _ExampleCall(model, args, kwargs, "auto")
+    _, traced, findings = call.trace(SizeTracer)
+    return Survey(call.arguments, findings, cast(SizeTracer, traced.tracer).doubts)
 
 
 def capture_exported(program: ExportedProgram) -> Captured:
     exported = Exported(program)
     traced = trace(exported.run, exported.arguments, exported.dimensions, exported.weight_names)
-    return Captured(exported.inputs, traced)
+    solve(guards_of(traced.tracer.builder))
+    return _finish(exported.inputs, traced)
 
 
-def _call_model(
-    model: Callable[..., Any], owner: object, inputs: Inputs, tracer: OpTracer, values: list[Any]
-) -> Any:
-    args, kwargs = inputs.unflatten(values)
-    with effects.keep_state(owner):
-        result = model(*args, **kwargs)
-    effects.check_containers(inputs, values, args, kwargs)
-    return result
+def _finish(inputs: Inputs, traced: Trace) -> Captured:
+    return Captured(inputs, traced, traced.tracer.builder.finish(traced.results))
+
+
+class _ExampleCall:
+    def __init__(
+        self,
+        model: Callable[..., Any],
+        args: Sequence[object],
+        kwargs: Mapping[str, object],
+        dynamic_shapes: Any,
+    ) -> None:
+        self._model, self._args, self._kwargs = model, args, kwargs
+        self._signature = _signature(model, args, kwargs)
+        if isinstance(
+            dynamic_shapes, torch.export.ShapesCollection | torch.export.AdditionalInputs
+        ):
+            dynamic_shapes = cast(Any, dynamic_shapes).dynamic_shapes(
+                model, tuple(args), dict(kwargs)
+            )
+        self.arguments = bind(self._signature, args, kwargs)
+        self.marks = dims.mark_arguments(self._signature, self.arguments, dynamic_shapes)
+        owner = getattr(model, "__self__", None)
+        self._owner = owner if isinstance(owner, torch.nn.Module) else model
+
+    def trace(self, kind: type[OpTracer]) -> tuple[Inputs, Trace, Findings]:
+        inputs = Inputs(self._signature, self._args, self._kwargs, numbers=self.marks)
+        examples = dict(zip(inputs.names, inputs.flatten(self._args, self._kwargs), strict=True))
+        _check_examples(inputs, examples)
+        arguments, dimensions = dims.declare(examples, self.marks)
+        names = {id(x): name for name, x in reversed(effects.tensors_of(self._owner).items())}
+        try:
+            traced = trace(functools.partial(self._run, inputs), arguments, dimensions, names, kind)
+        except Error:
+            # Some of PyTorch's functions take nothing but a plain int.
+            automatic = [d.argument for d in dimensions if d.axis is None and d.spec.may_be_static]
+            if not automatic:
+                raise
+            self.marks = {name: axes for name, axes in self.marks.items() if name not in automatic}
+            return self.trace(kind)
+        return inputs, traced, Findings(traced.tracer.builder, arguments, dimensions)
+
+    def _run(self, inputs: Inputs, tracer: OpTracer, values: list[Any]) -> Any:
+        args, kwargs = inputs.unflatten(values)
+        with effects.keep_state(self._owner, may_write=not tracer.builds_values):
+            result = self._model(*args, **kwargs)
+        if tracer.builds_values:
+            effects.check_containers(inputs, values, args, kwargs)
+        return result
 
 
 def _check_examples(inputs: Inputs, examples: Mapping[str, object]) -> None:
@@ -99,13 +156,6 @@ def _check_examples(inputs: Inputs, examples: Mapping[str, object]) -> None:
         check_layout(name, tensor)
     if any(tensor.is_cuda for tensor in tensors.values()):
         common_device(inputs.labels, list(tensors.values()))
-
-
-def _check_promises(
-    dimensions: Sequence[dims.Dimension], builder: Builder, location: Location
-) -> None:
-    if problem := dims.broken_promise(dimensions, builder):
-        raise ShapeError(f"{problem} ({location})")
 
 
 def _signature(

@@ -1,7 +1,6 @@
 """Reads `dynamic_shapes`: which sizes and numbers vary, and what is promised of those."""
 
 import inspect
-import itertools
 import keyword
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 import torch
 
 from argand import torch_internals as internals
-from argand._native import Builder, Predicate, Size
+from argand._native import Predicate, Size
 from argand.errors import Error, ShapeError, UnsupportedError
 from argand.interface import children
 from argand.torch_internals import DimSpec
@@ -20,7 +19,6 @@ Marks = list[DimSpec | None]  # one for each axis of a tensor, one for an int, n
 
 _RESERVED = {"min", "max", "mod", "signed", *keyword.kwlist}
 _AUTO = DimSpec(None, None, None, may_be_static=True)
-_HUGE = 2**31
 
 
 def symbol_name(wanted: str, taken: Collection[str]) -> str:
@@ -140,20 +138,6 @@ class Dimension:
         if self.equals is not None:
             yield Predicate.compare(self.symbol, "==", self.equals)
 
-    def is_fixed(self, builder: Builder) -> bool:
-        return builder.proves(Predicate.compare(self.symbol, "==", self.example))
-
-    def excluded_value(self, builder: Builder) -> int | None:
-        """A value in the declared range that the constraints rule out, among its ends."""
-        # As in export, a range that was left to start at 0 promises nothing about 0 and 1.
-        low = self.spec.min or 2
-        high = _HUGE if self.spec.max is None else self.spec.max
-        for value in (low, low + 1, high - 1, high):
-            excluded = Predicate.compare(self.symbol, "!=", value)
-            if low <= value <= high and builder.proves(excluded):
-                return value
-        return None
-
 
 def declare(
     examples: Mapping[str, Any], marks: Mapping[str, Marks]
@@ -212,23 +196,3 @@ def _solve(spec: DimSpec, size: int) -> int | None:
     value, remainder = divmod(size - offset, int(spec.derive(1)) - offset)
     in_range = (spec.min is None or spec.min <= value) and (spec.max is None or value <= spec.max)
     return value if in_range and not remainder else None
-
-
-def broken_promise(dimensions: Sequence[Dimension], builder: Builder) -> str | None:
-    """How the constraints so far contradict `dynamic_shapes`, if they do."""
-    for dimension in dimensions:
-        spec = dimension.spec
-        if spec.may_be_static or spec.min == spec.max == dimension.example:
-            continue
-        marked = f"{dimension.subject} is marked"
-        if dimension.is_fixed(builder):
-            size = spec.derive(dimension.example)
-            return f"{marked} dynamic, but the model fixes it at {size}"
-        if spec.name and (value := dimension.excluded_value(builder)) is not None:
-            return f"{marked} {spec.name}, but the model rules out {spec.name} = {value}"
-
-    named = [dimension for dimension in dimensions if dimension.spec.name]
-    for a, b in itertools.combinations(named, 2):
-        if builder.proves(Predicate.compare(a.symbol, "==", b.symbol)):
-            return f"{a.name} and {b.name} are different Dims, but the model needs them to be equal"
-    return None

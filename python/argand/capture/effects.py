@@ -26,14 +26,14 @@ def tensors_of(model: object) -> dict[str, torch.Tensor]:
 
 
 @contextlib.contextmanager
-def keep_state(model: object) -> Iterator[None]:
+def keep_state(model: object, may_write: bool = False) -> Iterator[None]:
     """Undoes what the model stores in its attributes, since nothing that it computes is real."""
     modules = list(model.modules()) if isinstance(model, torch.nn.Module) else []
     containers: list[Any] = [vars(module) for module in modules]
     containers += [x for items in containers for x in items.values() if type(x) in (dict, list)]
     contents = [container.copy() for container in containers]
     try:
-        with _forbid_assignments(model):
+        with contextlib.nullcontext() if may_write else _forbid_assignments(model):
             yield
     finally:
         for container, content in zip(containers, contents, strict=True):

@@ -115,7 +115,7 @@ class Exported:
         self._name_symbols()
         sizes = {symbol: dimension.symbol for symbol, dimension in self._symbols.items()}
         self.arguments = [
-            Argument(name, x, [_evaluate(internals.expression(n), sizes) for n in x.shape])
+            Argument(name, x, [evaluate(internals.expression(n), sizes) for n in x.shape])
             if isinstance(x, torch.Tensor)
             else Argument(name, _hint(x))
             for name, x in self._symbolic.items()
@@ -186,14 +186,14 @@ class Exported:
             s: tracer.numbers.size(dimension.symbol) for s, dimension in self._symbols.items()
         }
         for name, expr in self._ties:
-            yield values[name] == _evaluate(expr, symbols), _EXPORT
+            yield values[name] == evaluate(expr, symbols), _EXPORT
         for expr, low, high in internals.size_ranges(self._program):
             if expr.free_symbols <= symbols.keys():
                 # Export starts a range at 2 to keep 0 and 1 from being special, not to forbid them.
                 if low is not None:
-                    yield _evaluate(expr, symbols) >= (low if low > 2 else min(low, 0)), _EXPORT
+                    yield evaluate(expr, symbols) >= (low if low > 2 else min(low, 0)), _EXPORT
                 if high is not None:
-                    yield _evaluate(expr, symbols) <= high, _EXPORT
+                    yield evaluate(expr, symbols) <= high, _EXPORT
 
         traced = internals.traced_guards(self._dynamic[0]) if self._dynamic else []
         if traced is None:
@@ -203,7 +203,7 @@ class Exported:
             steps.origin = Location.at(file, line) if is_user_file(file) else _EXPORT
             # The graph asserts what depends on data. Kernels take any strides, if the model does.
             if condition.free_symbols <= symbols.keys():
-                yield _evaluate(condition, symbols), steps.origin
+                yield evaluate(condition, symbols), steps.origin
             elif is_user_file(file):
                 steps.refuse("a condition that depends on data or on strides")
 
@@ -248,14 +248,14 @@ def _signature(program: ExportedProgram, count: int, keywords: list[str]) -> ins
     )
 
 
-def _evaluate(expr: Any, symbols: Mapping[Any, Any]) -> Any:
+def evaluate(expr: Any, symbols: Mapping[Any, Any]) -> Any:
     if expr.is_Symbol:
         return symbols[expr]
     if expr.is_Number:
         return int(expr) if expr.is_Integer else float(expr)
     if type(expr).__name__ not in _OPERATIONS:
         raise UnsupportedError(f"the exported program has a guard on {expr}")
-    return _OPERATIONS[type(expr).__name__](*(_evaluate(part, symbols) for part in expr.args))
+    return _OPERATIONS[type(expr).__name__](*(evaluate(part, symbols) for part in expr.args))
 
 
 def _parse_guard(code: str, values: Mapping[str, Any]) -> Any:

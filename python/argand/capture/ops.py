@@ -17,7 +17,7 @@ from argand.capture import aten
 from argand.capture.aliasing import Call, View, track
 from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.examples import Examples
-from argand.capture.numbers import Complex, Numbers, fixed, is_dynamic, node_of, type_of
+from argand.capture.numbers import Complex, Numbers, node_of
 from argand.capture.rehearsal import Rehearsal, rehearse
 from argand.capture.steps import Steps
 from argand.capture.tokens import Tokens
@@ -54,6 +54,9 @@ class Weight:
 
 
 class OpTracer(internals.OpMode):
+    builds_values = True
+    """False for a tracer that keeps only sizes, to which writes and strides do not matter."""
+
     def __init__(self, steps: Steps, weight_names: Mapping[int, str]) -> None:
         """`weight_names` is keyed by each tensor's `id`."""
         super().__init__()
@@ -111,7 +114,7 @@ class OpTracer(internals.OpMode):
         if not (node := node_of(x)):
             return x
         if node.pytype is bool:
-            return arithmetic.predicate(node.term)
+            return arithmetic.flag(node.term)
         return node.term.value if isinstance(node.term, Real) else node.term
 
     def item(self, x: torch.Tensor) -> Any:
@@ -124,7 +127,6 @@ class OpTracer(internals.OpMode):
         self.steps.locate()
         op, value = _ITEMS[0], self.operand(x)
         number = aten.find_row(op).apply(aten.Op(self.builder, None, []), op, [value], {})
-        self.steps.end()
         if isinstance(number, Value):
             return self.numbers.number(Real(number, "item"))
         self.numbers.arithmetic.unbounded.update(symbols_in(number))
@@ -146,8 +148,6 @@ class OpTracer(internals.OpMode):
             op = _ops.lift_fresh_copy.default  # `torch.tensor` is new at each call.
             self.view_of(args[0], is_literal=True)
         arguments = self.tokens.redeem((tuple(args), dict(kwargs)))
-        if op is not _ops._assert_scalar.default:
-            arguments = internals.tree_map(_plain_if_bool, arguments)
         leaves, structure = internals.flatten_arguments(arguments)
         rehearsal = self._rehearse(op, leaves, structure)
         examples, result = rehearsal.operands, rehearsal.result
@@ -163,7 +163,6 @@ class OpTracer(internals.OpMode):
             elif not self.steps.has_refused:
                 raise
             views = [self._stand_in(x) for x in internals.tree_flatten(result)[0]]
-        self.steps.end()
 
         def present(example: Any, view: View | None) -> Any:
             if view is None:
@@ -187,7 +186,7 @@ class OpTracer(internals.OpMode):
         row = aten.find_row(op)
         views = [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in leaves]
         operands = [self.operand(x) for x in leaves]
-        call = Call(self.builder, op, row, operands, structure, examples, result)
+        call = Call(self.builder, op, row, operands, structure, examples, result, self.examples)
         return [None] if result is None and call.build() is None else track(call, views, self.steps)
 
     def _rehearse(self, op: Any, leaves: Sequence[Any], structure: Any) -> Rehearsal:
@@ -198,7 +197,7 @@ class OpTracer(internals.OpMode):
         except UnsupportedError as error:
             self.steps.fail(f"{op}: {error}")
         except Exception:
-            if str(op) not in aten.TABLE:
+            if self.builds_values and str(op) not in aten.TABLE:
                 self.steps.fail(str(op))
             raise
 
@@ -212,7 +211,3 @@ class OpTracer(internals.OpMode):
             zero = self.builder.constant(0, "float32")
         shape = [size if type(size) is int else 1 for size in example.shape]
         return View.of_result(self.builder.expand(zero, shape), is_contiguous=True)
-
-
-def _plain_if_bool(x: Any) -> Any:
-    return fixed(x) if is_dynamic(x) and type_of(x) is bool else x

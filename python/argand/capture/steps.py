@@ -1,23 +1,18 @@
 """The builder of one trace, the source line that it has reached, and what it has had to refuse."""
 
-from collections.abc import Callable
 from typing import NoReturn
 
-from argand._native import Builder
+from argand.capture.guards import ExplainingBuilder
 from argand.capture.location import Location
 from argand.errors import UnsupportedError
 
-Observer = Callable[[Builder, Location], None]
-
 
 class Steps:
-    def __init__(self, observer: Observer | None) -> None:
-        """`observer` is called after each op and each question about a number."""
-        self.builder = Builder()
+    def __init__(self) -> None:
+        self.builder = ExplainingBuilder()
         self.origin: Location | None = None
         """Takes the place of the caller's line, when what runs is not the user's code."""
         self.location = Location()
-        self._observer = observer
         self._refusals: dict[str, None] = {}
 
     def locate(self) -> None:
@@ -25,10 +20,6 @@ class Steps:
         if location != self.location:
             self.location = location
             self.builder.locate(location.file, location.line, location.text)
-
-    def end(self) -> None:
-        if self._observer:
-            self._observer(self.builder, self.location)
 
     @property
     def has_refused(self) -> bool:

@@ -31,6 +31,12 @@ _PLAIN_IN_SCHEMA: dict[Callable[..., Any], dict[int, str]] = {
     F.unfold: dict(enumerate(["kernel_size", "dilation", "padding", "stride"], 1)),
     F.fold: dict(enumerate(["kernel_size", "dilation", "padding", "stride"], 2)),
     F.pad: {3: "value"},
+    **{
+        getattr(F, f"{kind}_pool{rank}d"): {1: "kernel_size", 2: "stride"}
+        for kind in ("avg", "max")
+        for rank in (1, 2, 3)
+    },
+    F.adaptive_avg_pool1d: {1: "output_size"},
 }
 
 

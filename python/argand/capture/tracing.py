@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from argand._native import Builder, Module, Size, Value
+from argand._native import Size, Value
 from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.calls import CallTracer
 from argand.capture.dims import Argument, Dimension
@@ -15,7 +15,7 @@ from argand.capture.location import Location
 from argand.capture.numbers import Complex, NoHashError, is_dynamic, node_of, type_of
 from argand.capture.ops import OpTracer, Weight
 from argand.capture.shadows import Shadows
-from argand.capture.steps import Observer, Steps
+from argand.capture.steps import Steps
 from argand.errors import Error, UnsupportedError
 from argand.interface import Outputs, size_as_shape
 
@@ -27,11 +27,15 @@ Body = Callable[[OpTracer, list[Any]], Any]
 
 @dataclass(frozen=True)
 class Trace:
-    builder: Builder
-    module: Module  # Its arguments are the inputs, and then the weights.
-    weights: list[Weight]
+    tracer: OpTracer
+    results: list[Value]
     outputs: Outputs
     device: torch.device  # the inputs', or with none, the weights' or the results'
+
+    @property
+    def weights(self) -> list[Weight]:
+        """The function's arguments are the inputs, and then these."""
+        return self.tracer.weights
 
 
 def trace(
@@ -39,12 +43,12 @@ def trace(
     arguments: Sequence[Argument],
     dimensions: Sequence[Dimension],
     weight_names: Mapping[int, str],
-    observer: Observer | None = None,
+    kind: type[OpTracer] = OpTracer,
     hashes_integers: bool = False,
 ) -> Trace:
-    steps = Steps(observer)
+    steps = Steps()
     with _LOCK:
-        tracer = OpTracer(steps, weight_names)
+        tracer = kind(steps, weight_names)
         tracer.numbers.hashes_integers = hashes_integers
         try:
             with tracer.tracing():
@@ -52,10 +56,12 @@ def trace(
                 with CallTracer(tracer), Shadows().active():
                     result = body(tracer, inputs)
                 computed: list[Any] = []
-                outputs = Outputs(result, _computed_type, computed)
+                outputs = Outputs(
+                    result if tracer.builds_values else None, _computed_type, computed
+                )
                 results = [_result(tracer, x) for x in computed]
         except NoHashError:  # The model does need the hash, at the price of a constraint.
-            return trace(body, arguments, dimensions, weight_names, observer, hashes_integers=True)
+            return trace(body, arguments, dimensions, weight_names, kind, hashes_integers=True)
         except Exception as error:
             steps.raise_refusals()  # If the model failed, these are the likely cause.
             if isinstance(error, Error):
@@ -69,7 +75,7 @@ def trace(
     _check_devices(inputs, computed)
     weights = [weight.tensor for weight in tracer.weights if not weight.is_literal]
     device = next((x.device for x in (*inputs, *weights, *computed)), torch.device("cpu"))
-    return Trace(steps.builder, steps.builder.finish(results), tracer.weights, outputs, device)
+    return Trace(tracer, results, outputs, device)
 
 
 def _declare(

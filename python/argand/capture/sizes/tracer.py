@@ -1,0 +1,166 @@
+"""A tracer that keeps only sizes. What it builds is never compiled, so values do not matter."""
+
+import inspect
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+from argand import torch_internals as internals
+from argand._native import Size, Value
+from argand.capture import aten
+from argand.capture.aliasing import Call, View
+from argand.capture.exported import evaluate
+from argand.capture.location import Location
+from argand.capture.numbers import expects, fixed, node_of
+from argand.capture.ops import OpTracer
+from argand.capture.sizes.inference import Inferred, infer
+from argand.capture.sizes.rules import RULES, Needs, NoRuleError, Shape, as_size, is_equal
+from argand.capture.sizes.trials import Blank, Trials, Variable
+from argand.capture.steps import Steps
+from argand.errors import UnsupportedError
+
+
+class SizeTracer(OpTracer):
+    builds_values = False
+
+    def __init__(self, steps: Steps, weight_names: Mapping[int, str]) -> None:
+        super().__init__(steps, weight_names)
+        self.doubts: dict[Location, str] = {}
+        """The ops that may accept more sizes than their constraints say."""
+        self._inferred: dict[str, Inferred] = {}
+        self._serial = itertools.count()
+
+    def argument(self, name: str, dtype: torch.dtype, shape: Sequence[Size | int]) -> View:
+        try:
+            return super().argument(name, dtype, shape)
+        except UnsupportedError:
+            return super().argument(name, torch.float32, shape)
+
+    def unknown(self, dtype: torch.dtype, shape: Sequence[Size | int]) -> Value:
+        """A tensor of whose values nothing is known."""
+        element = self.argument(f"<unknown {next(self._serial)}>", dtype, []).read()
+        return self.builder.expand(element, shape)
+
+    def _build(
+        self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any
+    ) -> Sequence[View | None]:
+        results = internals.tree_flatten(result)[0]
+        shapes = self._by_rule(op, leaves, structure, results)
+        values: Sequence[Value | None] | None = None
+        if shapes is None:
+            values = self._by_row(op, leaves, structure, examples, result)
+        if values is None:
+            if shapes is None and torch.Tag.pointwise in op.tags:
+                shapes = [self._broadcast(op, leaves)] * len(results)
+            elif shapes is None:
+                shapes = self._by_inference(op, leaves, structure, examples)
+            values = [
+                self.unknown(x.dtype, shape) if isinstance(x, torch.Tensor) else None
+                for x, shape in zip(results, shapes, strict=True)
+            ]
+        return [value and View.of_result(value, is_contiguous=True) for value in values]
+
+    def _needs(self, op: Any) -> Needs:
+        return Needs(self.builder, self.examples, op.overloadpacket.__name__)
+
+    def _broadcast(self, op: Any, leaves: Sequence[Any]) -> Shape:
+        needs = self._needs(op)
+        shapes = [self.view_of(x).shape for x in leaves if isinstance(x, torch.Tensor)]
+        shape = needs.broadcast([], *shapes)
+        return needs.same(shape, shapes[0]) if needs.name.endswith("_") else shape
+
+    def _by_row(
+        self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any
+    ) -> Sequence[Value | None] | None:
+        try:
+            row = aten.find_row(op)
+            operands = [self.operand(x) for x in leaves]
+            values = Call(
+                self.builder, op, row, operands, structure, examples, result, self.examples
+            ).pieces()
+        except UnsupportedError:
+            return None
+        if row.in_place:
+            self._needs(op).same(values[0].shape, operands[0].shape)
+        return values
+
+    def _by_rule(
+        self, op: Any, leaves: Sequence[Any], structure: Any, results: Sequence[Any]
+    ) -> Sequence[Shape] | None:
+        if not (function := RULES.get(str(op)) or RULES.get(str(op.overloadpacket))):
+            return None
+        args, kwargs = internals.tree_unflatten(map(self._as_sizes, leaves), structure)
+        omitted = internals.schema(op).arguments[len(args) :]
+        arguments = [*args, *(kwargs.get(p.name, p.default_value) for p in omitted)]
+        spec = inspect.getfullargspec(function)
+        arguments = arguments if spec.varargs else arguments[: len(spec.args) - 1]
+        try:
+            with self.running_fakes():
+                found = function(self._needs(op), *arguments)
+        except NoRuleError:
+            return None
+        given = found if isinstance(found, tuple) else [found] * len(results)
+        return [_completed(shape, x) for shape, x in zip(given, results, strict=True)]
+
+    def _by_inference(
+        self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any]
+    ) -> Sequence[Shape]:
+        variables: dict[str, tuple[Size, int]] = {}
+
+        def variable(size: Size, example: int) -> Variable | int:
+            if self.builder.proves(is_equal(size, example)):
+                return example
+            variables.setdefault(str(size), (size, example))
+            return Variable(list(variables).index(str(size)))
+
+        def blank(x: Any, example: Any) -> Any:
+            if isinstance(x, torch.Tensor):
+                return Blank(tuple(map(variable, self.view_of(x).shape, example.shape)), x.dtype)
+            if isinstance(x, torch.device | torch.Generator):
+                return torch.device("cpu") if isinstance(x, torch.device) else None
+            return (
+                variable(size, example) if isinstance(size := self._as_sizes(x), Size) else example
+            )
+
+        operands = list(map(blank, leaves, examples))
+        point = tuple(example for _, example in variables.values())
+        key = repr((op, operands, structure, point))
+        if key not in self._inferred:
+            with self.running_fakes():
+                self._inferred[key] = infer(Trials(op, operands, structure, point), point)
+        rule = self._inferred[key]
+        if rule.refused:
+            self.doubts.setdefault(self.steps.location, str(op))
+        return self._apply(rule, [size for size, _ in variables.values()])
+
+    def _apply(self, rule: Inferred, sizes: Sequence[Size]) -> list[Shape]:
+        numbers = dict(zip(rule.symbols, map(self.numbers.size, sizes), strict=True))
+        for condition in rule.conditions:
+            expects(evaluate(condition, numbers))
+
+        def size(formula: Any) -> Size:
+            for symbol in formula.free_symbols - numbers.keys():
+                count = self.builder.bind(self.unknown(torch.int64, []), "count", False, "a count")
+                self.examples.learn(count, None)
+                numbers[symbol] = self.numbers.size(count)
+            return as_size(self._as_sizes(evaluate(formula, numbers)))
+
+        return [list(map(size, shape)) for shape in rule.shapes]
+
+    def _as_sizes(self, x: Any) -> Any:
+        if isinstance(x, torch.Tensor):
+            return self.view_of(x).shape
+        if (node := node_of(x)) is None:
+            return x
+        if node.pytype is bool:
+            return fixed(x)
+        # Most floats, such as a scale or a probability, have no bearing on sizes.
+        return node.term if node.pytype is int else node.example
+
+
+def _completed(shape: Sequence[Size | None], example: torch.Tensor) -> Shape:
+    """A rule may leave out the sizes that depend on its options alone."""
+    pairs = itertools.zip_longest(shape, example.shape)
+    return [Size(constant) if size is None else size for size, constant in pairs]

@@ -1,0 +1,204 @@
+"""Size rules for convolutions, pooling, resampling and Fourier transforms."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from argand._native import Size
+from argand.capture.sizes.rules import (
+    Integer,
+    Needs,
+    NoRuleError,
+    Shape,
+    as_size,
+    eager_takes,
+    is_empty,
+    per_axis,
+    rule,
+)
+
+Option = Sequence[Integer]
+
+_FINEST_SCALE = 1024  # Times a fraction with a larger denominator, a size may round.
+
+
+def _for_each_rank(names: str) -> str:
+    return " ".join(names.replace("#", rank) for rank in "123")
+
+
+def _rank(needs: Needs) -> int:
+    """How many axes the op slides over, which its name tells."""
+    return int(next(character for character in needs.name if character.isdigit()))
+
+
+def _per_axis(sizes: Shape, *options: Any) -> list[tuple[Any, ...]]:
+    return list(zip(sizes, *(per_axis(option, len(sizes)) for option in options), strict=True))
+
+
+def _convolved(
+    needs: Needs, x: Shape, bias: Shape | None, channels: tuple[Size, Size], sizes: Shape
+) -> Shape:
+    *batch, given = x[: -len(sizes)]
+    needs.equal(given, channels[0])
+    needs.that(is_empty([*batch, given]) | ~is_empty(x[-len(sizes) :]))
+    if bias is not None:
+        needs.equal(bias[0], channels[1])
+    return [*batch, channels[1], *sizes]
+
+
+@rule(_for_each_rank("conv#d"))
+def convolution(
+    needs: Needs,
+    x: Shape,
+    weight: Shape,
+    bias: Shape | None,
+    stride: Option,
+    padding: Option | str,
+    dilation: Option,
+    groups: Integer,
+) -> Shape:
+    kernel = weight[2:]
+    needs.at_least(1, weight[0], *kernel)
+    needs.equal(weight[0] % groups, 0)
+    sizes = x[-len(kernel) :]
+    if padding == "same":
+        needs.at_least(1, *sizes)
+    else:
+        axes = _per_axis(sizes, kernel, stride, 0 if padding == "valid" else padding, dilation)
+        sizes = [_positions(needs, *axis) for axis in axes]
+    return _convolved(needs, x, bias, (weight[1] * groups, weight[0]), sizes)
+
+
+@rule(_for_each_rank("conv_transpose#d"))
+def transposed_convolution(
+    needs: Needs,
+    x: Shape,
+    weight: Shape,
+    bias: Shape | None,
+    stride: Option,
+    padding: Option,
+    output_padding: Option,
+    groups: Integer,
+    dilation: Option,
+) -> Shape:
+    kernel = weight[2:]
+    needs.at_least(1, *weight)
+    needs.equal(weight[0] % groups, 0)
+    axes = _per_axis(x[-len(kernel) :], kernel, stride, padding, dilation, output_padding)
+    sizes = [(n - 1) * s - 2 * p + d * (k - 1) + extra + 1 for n, k, s, p, d, extra in axes]
+    needs.at_least(0, *sizes)
+    needs.that(is_empty(x[: -len(kernel)]) | ~is_empty(sizes))
+    return _convolved(needs, x, bias, (weight[0], weight[1] * groups), sizes)
+
+
+def _positions(
+    needs: Needs,
+    size: Size,
+    kernel: Integer,
+    stride: Integer,
+    padding: Integer,
+    dilation: Integer,
+    rounds_up: bool = False,
+) -> Size:
+    """How many windows fit along an axis. There must be one."""
+    needs.at_least(1, kernel, stride)
+    room = size + 2 * padding - dilation * (kernel - 1) - 1
+    if rounds_up:  # A window may then overhang, if it starts before the last padding.
+        room = (room + stride - 1).min(size + padding - 1)
+    needs.at_least(0, room)
+    return room // stride + 1
+
+
+@rule(_for_each_rank("max_pool#d max_pool#d_with_indices"))
+def max_pool(
+    needs: Needs,
+    x: Shape,
+    kernel: Option,
+    stride: Option,
+    padding: Option,
+    dilation: Option,
+    rounds_up: bool,
+) -> Shape:
+    rank = _rank(needs)
+    needs.at_least(1, *x[-rank - 1 :])
+    axes = _per_axis(x[-rank:], kernel, stride or kernel, padding, dilation)
+    return [*x[:-rank], *(_positions(needs, n, k, s, p, d, rounds_up) for n, k, s, p, d in axes)]
+
+
+@rule(_for_each_rank("avg_pool#d"))
+def average_pool(
+    needs: Needs, x: Shape, kernel: Option, stride: Option, padding: Option, rounds_up: bool
+) -> Shape:
+    if _rank(needs) == 3:
+        for size, width in _per_axis(x[-3:], kernel):
+            needs.at_least(width, size)
+    return max_pool(needs, x, kernel, stride, padding, [1], rounds_up)
+
+
+@rule(_for_each_rank("adaptive_avg_pool#d"))
+def adaptive_average_pool(needs: Needs, x: Shape, output: Option) -> Shape:
+    rank = _rank(needs)
+    sizes = [as_size(size) for size in per_axis(output, rank)]
+    if any(size.constant != 1 for size in sizes):  # Otherwise it is a mean.
+        needs.at_least(1, *x[-rank:])
+    return [*x[:-rank], *sizes]
+
+
+_RESAMPLING = "nearest#d linear1d bilinear2d trilinear3d bicubic2d"
+_PRIVATE_RESAMPLING = "nearest_exact#d bilinear2d_aa bicubic2d_aa"
+
+
+@rule(_for_each_rank(" ".join(f"upsample_{name}.vec" for name in _RESAMPLING.split())))
+@rule(_for_each_rank(" ".join(f"_upsample_{name}.vec" for name in _PRIVATE_RESAMPLING.split())))
+def resample(needs: Needs, x: Shape, output: Option | None, *options: Any) -> Shape:
+    if output is None:
+        ratios = [scale.as_integer_ratio() for scale in options[-1]]
+        if any(bottom > _FINEST_SCALE for _, bottom in ratios):
+            raise NoRuleError
+        output = [size * top // bottom for size, (top, bottom) in zip(x[2:], ratios, strict=True)]
+    needs.at_least(1, *x[1:], *output)
+    return [*x[:2], *map(as_size, output)]
+
+
+# --- Fourier transforms ---
+
+
+def _batch(needs: Needs, sizes: Shape) -> None:
+    if not eager_takes(torch.fft.rfft, (0, 2)):
+        needs.at_least(1, *sizes)
+
+
+@rule("fft_fft fft_ifft fft_rfft fft_irfft fft_hfft fft_ihfft")
+def transform(needs: Needs, x: Shape, length: Integer | None, axis: int) -> Shape:
+    return transform_axes(needs, x, None if length is None else [length], [axis])
+
+
+@rule("fft_fft2 fft_ifft2 fft_rfft2 fft_irfft2 fft_fftn fft_ifftn fft_rfftn fft_irfftn")
+def transform_axes(
+    needs: Needs, x: Shape, lengths: Option | None, axes: Sequence[int] | None
+) -> Shape:
+    axes = range(-len(lengths or x), 0) if axes is None else axes
+    result = list(x)
+    if needs.name.startswith(("fft_irfft", "fft_hfft")):
+        result[axes[-1]] = 2 * (x[axes[-1]] - 1)
+    for axis, length in zip(axes, lengths or (), strict=False):
+        if as_size(length).constant != -1:
+            result[axis] = as_size(length)
+    needs.at_least(1, *(result[axis] for axis in axes))
+    _batch(needs, result)
+    if needs.name.startswith(("fft_rfft", "fft_ihfft")):
+        result[axes[-1]] = result[axes[-1]] // 2 + 1
+    return result
+
+
+@rule("stft.default")
+def short_time_transform(
+    needs: Needs, x: Shape, n: int, hop: int | None, width: int | None, window: Shape | None
+) -> list[Size | None]:
+    """`torch.stft` has done the padding."""
+    _batch(needs, x)
+    needs.at_least(n, x[-1])
+    if window is not None:
+        needs.equal(window[0], width or n)
+    return [*x[:-1], None, (x[-1] - n) // (hop or n // 4) + 1]
