@@ -6,15 +6,16 @@ import sys
 from bench.machine import describe_machine
 from bench.measure import measure
 from bench.report import format_heading, format_row, format_summary
+from bench.solver import measure_solver
 from bench.timing import keep_freed_memory
 from workloads import WORKLOADS
 
-DEFAULT_GROUPS = ["core", "rope", "shapes"]
+DEFAULT_GROUPS = ["core", "rope", "shapes", "solver"]
 
 
 def main() -> int:
     timed = {name: workload for name, workload in WORKLOADS.items() if workload.bench}
-    known = [*dict.fromkeys(workload.group for workload in timed.values()), *timed]
+    known = [*dict.fromkeys(workload.group for workload in timed.values()), *timed, "solver"]
 
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
     parser.add_argument(
@@ -38,7 +39,10 @@ def main() -> int:
         if name in options.names or workload.group in options.names:
             measurements[name] = measure(workload, options.seconds)
             print(format_row(name, measurements[name]))
-    print(f"\n{format_summary(measurements)}")
+    if measurements:
+        print(f"\n{format_summary(measurements)}")
+    if "solver" in options.names:
+        print("", *measure_solver(), sep="\n")
     return 0 if all(m.mismatch is None for m in measurements.values()) else 1
 
 

@@ -52,23 +52,26 @@ LogicalResult FlipOp::inferReturnTypes(MLIRContext *,
                                        std::optional<Location> location,
                                        Adaptor op,
                                        SmallVectorImpl<Type> &types) {
-  return inferResized(location, op, [](auto n) { return Shape{n}; }, types);
+  return inferResized(
+      location, op, [](const auto &n) { return Shape{n}; }, types);
 }
 
 Shape FlipOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return moveIndex(*this, index, [](auto i, auto n) { return n - 1 - i; });
+  return moveIndex(*this, index,
+                   [](const auto &i, const auto &n) { return n - 1 - i; });
 }
 
 LogicalResult RollOp::inferReturnTypes(MLIRContext *,
                                        std::optional<Location> location,
                                        Adaptor op,
                                        SmallVectorImpl<Type> &types) {
-  return inferResized(location, op, [](auto n) { return Shape{n}; }, types);
+  return inferResized(
+      location, op, [](const auto &n) { return Shape{n}; }, types);
 }
 
 Shape RollOp::getSourceIndex(ArrayRef<SizeExpr> index) {
   // The shift is reduced first, so that no position overflows.
-  return moveIndex(*this, index, [&](auto i, auto n) {
+  return moveIndex(*this, index, [&](const auto &i, const auto &n) {
     return mod(i - mod(getShift(), n), n);
   });
 }
@@ -82,7 +85,8 @@ LogicalResult TileOp::inferReturnTypes(MLIRContext *,
                                        Adaptor op,
                                        SmallVectorImpl<Type> &types) {
   return inferResized(
-      location, op, [&](auto n) { return Shape{n * op.getCount()}; }, types);
+      location, op, [&](const auto &n) { return Shape{n * op.getCount()}; },
+      types);
 }
 
 SmallVector<Condition> TileOp::getConditions() {
@@ -98,7 +102,8 @@ RepeatInterleaveOp::inferReturnTypes(MLIRContext *,
                                      std::optional<Location> location,
                                      Adaptor op, SmallVectorImpl<Type> &types) {
   return inferResized(
-      location, op, [&](auto n) { return Shape{n * op.getCount()}; }, types);
+      location, op, [&](const auto &n) { return Shape{n * op.getCount()}; },
+      types);
 }
 
 SmallVector<Condition> RepeatInterleaveOp::getConditions() {
@@ -106,8 +111,9 @@ SmallVector<Condition> RepeatInterleaveOp::getConditions() {
 }
 
 Shape RepeatInterleaveOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return moveIndex(*this, index,
-                   [&](auto i, auto) { return floorDiv(i, getCount()); });
+  return moveIndex(*this, index, [&](const auto &i, const auto &) {
+    return floorDiv(i, getCount());
+  });
 }
 
 //===----------------------------------------------------------------------===//
@@ -122,7 +128,7 @@ LogicalResult UnfoldOp::inferReturnTypes(MLIRContext *,
     return emitOptionalError(location, "the step must be positive");
   return inferResized(
       location, op,
-      [&](auto n) {
+      [&](const auto &n) {
         return Shape{floorDiv(n - op.getSize(), op.getStep()) + 1,
                      op.getSize()};
       },
@@ -138,8 +144,9 @@ SmallVector<Condition> UnfoldOp::getConditions() {
 }
 
 Shape UnfoldOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return moveIndex(*this, index,
-                   [&](auto i, auto) { return i * getStep() + index.back(); });
+  return moveIndex(*this, index, [&](const auto &i, const auto &) {
+    return i * getStep() + index.back();
+  });
 }
 
 //===----------------------------------------------------------------------===//
@@ -152,7 +159,8 @@ LogicalResult PadOp::inferReturnTypes(MLIRContext *,
                                       SmallVectorImpl<Type> &types) {
   return inferResized(
       location, op,
-      [&](auto n) { return Shape{op.getBefore() + n + op.getAfter()}; }, types);
+      [&](const auto &n) { return Shape{op.getBefore() + n + op.getAfter()}; },
+      types);
 }
 
 SmallVector<Condition> PadOp::getConditions() {
@@ -175,7 +183,7 @@ SmallVector<Condition> PadOp::getConditions() {
 }
 
 Shape PadOp::getSourceIndex(ArrayRef<SizeExpr> index) {
-  return moveIndex(*this, index, [&](auto i, auto n) {
+  return moveIndex(*this, index, [&](const auto &i, const auto &n) {
     SizeExpr j = i - getBefore();
     if (getMode() == PadMode::Circular)
       return mod(j, n);

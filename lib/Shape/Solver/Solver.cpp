@@ -146,6 +146,7 @@ private:
       take(true, reached[opened]);
     }
     std::vector<Predicate> premises;
+    premises.reserve(taken.size());
     for (const Entry *entry : taken)
       premises.push_back(entry->rule.condition);
     return premises;
