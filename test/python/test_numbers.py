@@ -50,6 +50,7 @@ def test_arithmetic_on_arguments_is_pythons():
             (2 * gain, -gain, abs(gain), gain / 3, gain + n, max(gain, 0.5), gain > n),
             (turn.real, turn.conjugate(), 1j * gain, -turn, turn + n, complex(gain, n)),
             (-n, n // 4, n % -3, abs(n), ~n, n >> 1, n & 3, min(n, 2, 7), n > 0, divmod(n, 5)),
+            (n | 1, 7 ^ n, n | -8, (n > 0) ^ (n > 5), (n > 0) ^ (gain > 1)),
             (int(gain), round(gain), math.floor(gain), math.ceil(n / 3), float(n)),
             (isinstance(gain, float), isinstance(n, int), type(turn) is complex),
         )

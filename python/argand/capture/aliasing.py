@@ -42,7 +42,7 @@ class Call:
     structure: Any
     examples: Sequence[Any]
     result: Any  # in the example
-    sizes: Examples = field(default_factory=Examples)
+    sizes: Examples
 
     @property
     def name(self) -> str:

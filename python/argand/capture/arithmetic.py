@@ -324,10 +324,15 @@ class Arithmetic:
         size = self.integer(x)
         return size % (mask + 1) if mask >= 0 else size // -mask * -mask
 
-    def or_(self, a: Any, b: Any) -> Truth:
+    def or_(self, a: Any, b: Any) -> Any:
         if python_type(a) is python_type(b) is bool:
             return self._connect("or", operator.or_, Size.max, a, b)
-        raise NotSymbolicError
+        return self.sub(self.add(a, b), self.and_(a, b))
+
+    def xor(self, a: Any, b: Any) -> Any:
+        if python_type(a) is python_type(b) is bool:
+            return self.and_(self.or_(a, b), self.not_(self.and_(a, b)))
+        return self.sub(self.or_(a, b), self.and_(a, b))
 
     # --- Conditions ---
 
@@ -393,13 +398,13 @@ class Arithmetic:
 
     # --- Choices ---
 
-    def where(self, condition: Truth, a: Any, b: Any) -> Term:
+    def where(self, condition: Truth, a: Any, b: Any) -> Any:
         if python_type(a) is not python_type(b):
             raise NotSymbolicError
         if python_type(a) is bool:
             return self.or_(self.and_(condition, a), self.and_(self.not_(condition), b))
         if python_type(a) is int:
-            return b + self.integer(condition) * (_size(a) - b)  # type: ignore[no-any-return]
+            return _size(b) + self.integer(condition) * (_size(a) - _size(b))
         x, y = self.real(a).value, self.real(b).value
         text = f"{text_of(a)} if {text_of(condition)} else {text_of(b)}"
         return Real(self.builder.where(self.flag(condition), x, y, "float64"), text)

@@ -281,6 +281,9 @@ class _Real:
     def __pos__(self) -> Any:
         return self.real
 
+    def __invert__(self) -> Any:
+        return -1 - self.real
+
     def __hash__(self) -> int:
         return hash(fixed(self))
 
@@ -318,8 +321,10 @@ class Int(_Real, torch.SymInt):  # type: ignore[misc]
             raise NoHashError
         return super().__hash__()
 
-    def __invert__(self) -> Any:
-        return -1 - self
+    def __pow__(self, exponent: Any, modulus: Any = None) -> Any:
+        if modulus is None:
+            return _binary("pow")(self, exponent)
+        return pow(fixed(self), fixed(exponent), fixed(modulus))
 
     def bit_length(self) -> Any:
         return compute("bit_length", self)
