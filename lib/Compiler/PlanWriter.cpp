@@ -85,21 +85,49 @@ private:
     sizes.addSymbol(symbol, {{}, value, binding->argument, binding->axis});
   }
 
-  /// A kernel's arithmetic wraps around, so the host tries each polynomial in
-  /// the sizes that becomes a value there.
-  void checkForOverflow(KernelOp kernel, const Substitution &values) {
-    kernel.walk([&](PositionOp op) {
-      bool isPolynomial = true;
-      op.getValue().walk([&](const Atom &atom) {
-        isPolynomial &= values.contains(std::string_view(atom.getName()));
+  /// A kernel's arithmetic wraps around, so the host tries the part of each
+  /// index that is the same at every point. A divisor may rightly be zero in an
+  /// empty launch, so divisions by sizes are left out.
+  void checkForOverflow(const SizeExpr &index, const Substitution &values,
+                        Location location) {
+    SizeExpr fixed;
+    for (const Term &term : index.getTerms()) {
+      bool isFixed = true;
+      SizeExpr(term).walk([&](const Atom &atom) {
+        isFixed &= atom.isSymbol()
+                       ? values.contains(std::string_view(atom.getName()))
+                       : !atom.isDivision() || atom.getRhs().getConstant();
       });
-      SizeExpr size = op.getValue().substitute(values);
-      if (!isPolynomial || size.getAtom() || size.getConstant())
-        return;
-      runtime::Formula rule = sizes.getFormula(size);
-      rule.value = sizes.getNode(SizeOpcode::Equal, rule.value, rule.value);
-      plan.constraints.push_back(
-          {rule, describe(op.getLoc()), sizes.getReads(rule.value)});
+      if (isFixed) {
+        fixed = fixed + SizeExpr(term).substitute(values);
+        continue;
+      }
+      for (const Atom &atom : term.factors)
+        for (const SizeExpr &operand : {atom.getLhs(), atom.getRhs()})
+          checkForOverflow(operand, values, location);
+    }
+    std::optional<Atom> alone = fixed.getAtom();
+    if (fixed.getConstant() || (alone && alone->isSymbol()) ||
+        !triedForOverflow.insert(fixed).second)
+      return;
+    runtime::Formula rule = sizes.getFormula(fixed);
+    rule.value = sizes.getNode(SizeOpcode::Equal, rule.value, rule.value);
+    rule.text = "abs(" + rule.text + ") < 2**63";
+    plan.constraints.push_back(
+        {rule, describe(location), sizes.getReads(rule.value)});
+  }
+
+  void checkForOverflow(KernelOp kernel, const Substitution &values) {
+    kernel.walk([&](Operation *op) {
+      auto check = [&](const SizeExpr &index) {
+        checkForOverflow(index, values, op->getLoc());
+      };
+      if (auto position = dyn_cast<PositionOp>(op))
+        check(position.getValue());
+      else if (auto load = dyn_cast<LoadOp>(op))
+        llvm::for_each(load.getIndex(), check);
+      else if (auto branch = dyn_cast<BranchOp>(op))
+        branch.getCondition().walkSizes(check);
     });
   }
 
@@ -300,6 +328,7 @@ private:
   SizeWriter sizes{plan};
   DenseMap<Value, BufferId> buffers;
   std::map<BufferId, size_t> lastUse;
+  std::set<SizeExpr> triedForOverflow;
   int64_t readCount = 0;
 };
 } // namespace

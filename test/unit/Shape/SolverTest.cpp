@@ -71,10 +71,11 @@ TEST(SolverTest, KeepsWhatNoPredicateCanSay) {
 }
 
 TEST(SolverTest, KeepsAGuardThatWouldGrowTooLarge) {
-  std::string nested = "n == 0";
-  for (int level = 1; level < 60; ++level)
-    nested = "n // (m - " + std::to_string(level) + ") == 1 " +
-             (level % 2 ? "or" : "and") + " (" + nested + ")";
+  std::string nested;
+  for (int level = 0; level < 60; ++level)
+    nested += "n // (m - " + std::to_string(level) +
+              (level % 2 ? ") == 1 or (" : ") == 1 and (");
+  nested += "n == 0" + std::string(60, ')');
   for (const std::string &text :
        Texts{nested, "(a + b + c + d + e)**64 > 5", "0**(n - 3) == 0 or True"})
     EXPECT_EQ(answer({text}), Texts{text});
