@@ -443,7 +443,7 @@ class SymbolicSizes:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        with FakeTensorMode(shape_env=self._environment), torch._C._EnablePythonDispatcher():
+        with FakeTensorMode(shape_env=self._environment), rules_as_in_export():
             yield
 
     @property
@@ -451,8 +451,16 @@ class SymbolicSizes:
         return [guard.expr for guard in self._environment.guards]
 
 
-def without_fakes() -> contextlib.AbstractContextManager[Any]:
-    return torch._subclasses.fake_tensor.unset_fake_temporarily()
+def rules_as_in_export() -> Any:
+    """Makes fake tensors use the decompositions that are written in Python."""
+    return torch._C._EnablePythonDispatcher()
+
+
+@contextlib.contextmanager
+def without_fakes() -> Iterator[None]:
+    fakes = torch._subclasses.fake_tensor
+    with fakes.unset_fake_temporarily(), torch._C._DisablePythonDispatcher():
+        yield
 
 
 def is_about_dims(error: Exception) -> bool:
@@ -463,3 +471,8 @@ def is_about_dims(error: Exception) -> bool:
         or isinstance(error, symbolic_shapes.ConstraintViolationError)
         or "Dim.DYNAMIC" in str(error)
     )
+
+
+def take_shape(tensor: TensorWithoutData, other: TensorWithoutData) -> None:
+    with torch._C._DisableTorchDispatch():
+        tensor.data = other

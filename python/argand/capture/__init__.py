@@ -20,11 +20,11 @@ from argand.capture.exported import Exported
 from argand.capture.findings import Findings
 from argand.capture.guards import guards_of, solve
 from argand.capture.location import Location
+from argand.capture.ops import OpTracer
 from argand.capture.promises import broken_promises
 from argand.capture.proposal import Proposal
 from argand.capture.report import Wording
-from argand.capture.sizes import SizeTracer
-from argand.capture.ops import OpTracer
+from argand.capture.sizes import Branches, SizeTracer
 from argand.capture.tracing import Trace, trace
 from argand.errors import Error, ShapeError
 from argand.interface import Inputs, bind, check_layout, common_device
@@ -88,7 +88,8 @@ def survey_model(
     model: Callable[..., Any], args: Sequence[object], kwargs: Mapping[str, object]
 ) -> Survey:
     call = _ExampleCall(model, args, kwargs, "auto")
-    _, traced, findings = call.trace(SizeTracer)
+    with torch.compiler.set_stance("force_eager"):  # `torch.cond` would start Dynamo.
+        _, traced, findings = call.trace(SizeTracer)
     return Survey(call.arguments, findings, cast(SizeTracer, traced.tracer).doubts)
 
 
@@ -143,10 +144,13 @@ class _ExampleCall:
 
     def _run(self, inputs: Inputs, tracer: OpTracer, values: list[Any]) -> Any:
         args, kwargs = inputs.unflatten(values)
-        with effects.keep_state(self._owner, may_write=not tracer.builds_values):
+        if isinstance(tracer, SizeTracer):
+            with effects.keep_state(self._owner, may_write=True), Branches(tracer):
+                self._model(*args, **kwargs)
+            return None
+        with effects.keep_state(self._owner):
             result = self._model(*args, **kwargs)
-        if tracer.builds_values:
-            effects.check_containers(inputs, values, args, kwargs)
+        effects.check_containers(inputs, values, args, kwargs)
         return result
 
 

@@ -1,5 +1,8 @@
 """Writes the `dynamic_shapes` that fits what the solver finds, as Python source."""
 
+import contextlib
+import pkgutil
+import sys
 from collections.abc import Collection, Iterator, Mapping
 
 import torch
@@ -29,7 +32,7 @@ class Proposal:
         """For each symbol that a named `Dim` can stand for, the name of that."""
         for name, extent in self._extents.items():
             if name not in entangled:
-                taken = {"Dim", "dynamic_shapes", *self.dims.values()}
+                taken = {"Dim", "dynamic_shapes", "resolve_name", *self.dims.values()}
                 is_factor = extent.modulus > 1
                 wanted = f"{name}_over_{extent.modulus}" if is_factor else name
                 self.dims[name] = symbol_name(wanted, taken)
@@ -65,6 +68,8 @@ class Proposal:
         if unnamed or hint == "AUTO":
             lines.append("# torch.export cannot keep the whole range of each size marked AUTO.")
         entries = [f"{_quoted(k)}: {_entry(k, x, marks)}" for k, x in self._arguments.items()]
+        if any("resolve_name(" in entry for entry in entries):
+            lines[:0] = ["from pkgutil import resolve_name", ""]
         return "\n".join([*lines, "dynamic_shapes = {", *(f"    {e}," for e in entries), "}", ""])
 
     def _binding_relations(self) -> Iterator[str]:
@@ -110,6 +115,14 @@ def _quoted(key: object) -> str:
     return f'"{text[1:-1]}"' if text.startswith("'") and '"' not in text else text
 
 
+def _path_of(kind: type) -> str | None:
+    path = f"{kind.__module__}:{kind.__qualname__}"
+    with contextlib.suppress(ValueError, AttributeError):
+        if kind.__module__ in sys.modules and pkgutil.resolve_name(path) is kind:
+            return path
+    return None
+
+
 def _entry(name: str, value: object, marks: Mapping[str, Mapping[int | None, str]]) -> str:
     own = marks.get(name, {})
     if isinstance(value, torch.Tensor):
@@ -121,6 +134,8 @@ def _entry(name: str, value: object, marks: Mapping[str, Mapping[int | None, str
     if isinstance(value, dict) and all(type(key) in _LITERAL_KEYS for key in keys):
         pairs = (f"{_quoted(key)}: {entry}" for key, entry in zip(keys, entries, strict=True))
         return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, tuple) and hasattr(value, "_fields") and (path := _path_of(type(value))):
+        return f"resolve_name({_quoted(path)})({', '.join(entries)})"  # Export wants the class.
     if isinstance(value, tuple):
         return "(" + ", ".join(entries) + ("," if len(entries) == 1 else "") + ")"
     return "[" + ", ".join(entries) + "]"

@@ -36,6 +36,7 @@ _PLAIN_IN_SCHEMA: dict[Callable[..., Any], dict[int, str]] = {
         for kind in ("avg", "max")
         for rank in (1, 2, 3)
     },
+    torch.istft: {8: "length"},
     F.adaptive_avg_pool1d: {1: "output_size"},
 }
 

@@ -56,9 +56,7 @@ def trace(
                 with CallTracer(tracer), Shadows().active():
                     result = body(tracer, inputs)
                 computed: list[Any] = []
-                outputs = Outputs(
-                    result if tracer.builds_values else None, _computed_type, computed
-                )
+                outputs = Outputs(result, _computed_type, computed)
                 results = [_result(tracer, x) for x in computed]
         except NoHashError:  # The model does need the hash, at the price of a constraint.
             return trace(body, arguments, dimensions, weight_names, kind, hashes_integers=True)

@@ -20,6 +20,7 @@ from argand.capture.sizes.trials import Point, Shapes, Trials
 from argand.errors import UnsupportedError
 
 _LEAST = 2  # that PyTorch's symbols stand for
+_SCANNED = 64  # sizes, among which to look for one that breaks a guard
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _derive(trials: Trials, start: Point) -> Inferred | None:
         return None
     shapes = [[internals.expression(size) for size in shape] for shape in results]
     guards = [sympy.Eq(s, n) for s, n in zip(symbols, sizes, strict=True) if type(n) is int]
-    guards += [guard for guard in environment.guards if guard.free_symbols <= set(symbols)]
+    guards += [_cancelled(g) for g in environment.guards if g.free_symbols <= set(symbols)]
     ties: dict[Any, list[int]] = {}
     for i, size in enumerate(sizes):
         formula = internals.expression(size)
@@ -104,6 +105,15 @@ def _derive(trials: Trials, start: Point) -> Inferred | None:
     with contextlib.suppress(UnsupportedError):  # A guard has an operation that sizes lack.
         return _refine(trials, Inferred(symbols, shapes, guards), start, list(ties.values()))
     return None
+
+
+def _cancelled(guard: Any) -> Any:
+    """`a*n == b*n` stands for `a == b`, as PyTorch takes `n` to be positive."""
+    if not isinstance(guard, sympy.Eq):
+        return guard
+    common = set(sympy.Mul.make_args(guard.lhs)) & set(sympy.Mul.make_args(guard.rhs))
+    factor = sympy.Mul(*(part for part in common if part.is_Symbol))
+    return sympy.Eq(guard.lhs / factor, guard.rhs / factor)
 
 
 def _refine(trials: Trials, rule: Inferred, start: Point, ties: list[list[int]]) -> Inferred:
@@ -120,7 +130,12 @@ def _refine(trials: Trials, rule: Inferred, start: Point, ties: list[list[int]])
     def breaks(guard: Any, point: Point) -> bool:
         return not rule.holds(guard, point)
 
-    kept = [guard for guard in rule.conditions if not any(breaks(guard, p) for p in good)]
+    kept: list[Any] = []
+    for guard in rule.conditions:
+        witnesses = [point for point in outcomes if breaks(guard, point)]
+        is_implied = witnesses and all(any(breaks(g, p) for g in kept) for p in witnesses)
+        if not is_implied and not any(point in good for point in witnesses):
+            kept.append(guard)
     for point in outcomes:
         if point in good or any(breaks(guard, point) for guard in kept):
             continue
@@ -130,7 +145,7 @@ def _refine(trials: Trials, rule: Inferred, start: Point, ties: list[list[int]])
             unlike = sympy.Or(
                 *(sympy.Ne(s, a, evaluate=False) for s, a, b in differences if a != b)
             )
-            kept += [guard for guard in rule.conditions if breaks(guard, point)] or [unlike]
+            kept.append(next((g for g in rule.conditions if breaks(g, point)), unlike))
             continue
         group, value = edges[point]
         # Many kernels check nothing when there is nothing to compute.
@@ -156,4 +171,10 @@ def _probes(rule: Inferred, start: Point, ties: list[list[int]]) -> list[Point]:
         marks |= {n for s, n in zip(rule.symbols, start, strict=True) for g in guards if g.has(s)}
         values = [own + 1, 2 * own, own - 1, 2, 3, *(n + d for n in marks for d in (-1, 0, 1))]
         points += [_moved(start, dict.fromkeys(group, n)) for n in values if n >= _LEAST]
+        # For each guard, a size at which it is the first to break.
+        witnesses = {}
+        for n in reversed(range(_LEAST, _SCANNED) if guards else ()):
+            point = _moved(start, dict.fromkeys(group, n))
+            witnesses[next((g for g in guards if not rule.holds(g, point)), None)] = point
+        points += witnesses.values()
     return [point for point in dict.fromkeys(points) if point != start]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from argand._native import Size
-from argand.capture.sizes.rules import Needs, NoRuleError, Shape, rule
+from argand.capture.sizes.rules import Needs, Shape, rule
 
 
 @rule("matmul linalg_matmul")
@@ -64,8 +64,6 @@ def attention(
     groups_heads: bool,
 ) -> Shape:
     if groups_heads:
-        if len(query) < 3:
-            raise NoRuleError
         for heads in (key[-3], value[-3]):
             needs.at_least(1, heads)
             needs.equal(query[-3] % heads, 0)

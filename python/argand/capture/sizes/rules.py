@@ -6,6 +6,7 @@ shapes. The op is known to work at the example's sizes, so a rule need not check
 """
 
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -13,8 +14,8 @@ from typing import Any, TypeVar
 import torch
 
 from argand import torch_internals as internals
-from argand._native import Builder, Predicate, Size
-from argand.capture.examples import Examples
+from argand._native import Predicate, Size
+from argand.capture.numbers import Numbers, node_of
 
 Shape = list[Size]
 Integer = Size | int
@@ -33,15 +34,18 @@ def rule(names: str) -> Callable[[Rule], Rule]:
     return enter
 
 
-class NoRuleError(Exception):
-    """The rule does not cover these arguments."""
-
-
 class Needs:
     """Collects what one op needs of its sizes."""
 
-    def __init__(self, builder: Builder, examples: Examples, name: str) -> None:
-        self.builder, self.examples, self.name = builder, examples, name
+    def __init__(self, numbers: Numbers, name: str) -> None:
+        self.name = name
+        self.builder, self.examples = numbers.steps.builder, numbers.examples
+        self._numbers = numbers
+
+    def scaled(self, size: Size, factor: float) -> Size:
+        """The product as floats give it, rounded down."""
+        number = math.trunc(self._numbers.size(size) * factor)
+        return as_size(node.term if (node := node_of(number)) else number)
 
     def that(self, condition: Predicate) -> None:
         self.builder.require(condition)

@@ -1,8 +1,9 @@
 """A tracer that keeps only sizes. What it builds is never compiled, so values do not matter."""
 
+import contextlib
 import inspect
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -14,9 +15,9 @@ from argand.capture.aliasing import Call, View
 from argand.capture.exported import evaluate
 from argand.capture.location import Location
 from argand.capture.numbers import expects, fixed, node_of
-from argand.capture.ops import OpTracer
+from argand.capture.ops import OpTracer, TracedTensor
 from argand.capture.sizes.inference import Inferred, infer
-from argand.capture.sizes.rules import RULES, Needs, NoRuleError, Shape, as_size, is_equal
+from argand.capture.sizes.rules import RULES, Needs, Shape, as_size, is_equal
 from argand.capture.sizes.trials import Blank, Trials, Variable
 from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
@@ -43,6 +44,31 @@ class SizeTracer(OpTracer):
         element = self.argument(f"<unknown {next(self._serial)}>", dtype, []).read()
         return self.builder.expand(element, shape)
 
+    def count(self) -> Size:
+        """A size that depends on data."""
+        size = self.builder.bind(self.unknown(torch.int64, []), "count", False, "a count")
+        self.examples.learn(size, None)
+        return size
+
+    @contextlib.contextmanager
+    def running_fakes(self) -> Iterator[None]:
+        with super().running_fakes(), internals.rules_as_in_export():
+            yield
+
+    def dispatch(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if torch.Tag.inplace_view not in op.tags:
+            return super().dispatch(op, args, kwargs)
+        # An op such as `unsqueeze_` changes the shape of its operand.
+        name = op.overloadpacket.__name__.removesuffix("_")
+        overload = "int" if name == "transpose" else internals.schema(op).overload_name or "default"
+        view = getattr(getattr(torch.ops.aten, name, None), overload, None)
+        if view is None or not isinstance(args[0], TracedTensor):
+            self.steps.fail(str(op))
+        result = super().dispatch(view, args, kwargs)
+        internals.take_shape(args[0], result)
+        args[0].traced = result.traced
+        return args[0]
+
     def _build(
         self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any
     ) -> Sequence[View | None]:
@@ -63,7 +89,7 @@ class SizeTracer(OpTracer):
         return [value and View.of_result(value, is_contiguous=True) for value in values]
 
     def _needs(self, op: Any) -> Needs:
-        return Needs(self.builder, self.examples, op.overloadpacket.__name__)
+        return Needs(self.numbers, op.overloadpacket.__name__)
 
     def _broadcast(self, op: Any, leaves: Sequence[Any]) -> Shape:
         needs = self._needs(op)
@@ -96,11 +122,8 @@ class SizeTracer(OpTracer):
         arguments = [*args, *(kwargs.get(p.name, p.default_value) for p in omitted)]
         spec = inspect.getfullargspec(function)
         arguments = arguments if spec.varargs else arguments[: len(spec.args) - 1]
-        try:
-            with self.running_fakes():
-                found = function(self._needs(op), *arguments)
-        except NoRuleError:
-            return None
+        with self.running_fakes():
+            found = function(self._needs(op), *arguments)
         given = found if isinstance(found, tuple) else [found] * len(results)
         return [_completed(shape, x) for shape, x in zip(given, results, strict=True)]
 
@@ -142,9 +165,7 @@ class SizeTracer(OpTracer):
 
         def size(formula: Any) -> Size:
             for symbol in formula.free_symbols - numbers.keys():
-                count = self.builder.bind(self.unknown(torch.int64, []), "count", False, "a count")
-                self.examples.learn(count, None)
-                numbers[symbol] = self.numbers.size(count)
+                numbers[symbol] = self.numbers.size(self.count())
             return as_size(self._as_sizes(evaluate(formula, numbers)))
 
         return [list(map(size, shape)) for shape in rule.shapes]

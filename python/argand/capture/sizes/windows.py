@@ -9,7 +9,6 @@ from argand._native import Size
 from argand.capture.sizes.rules import (
     Integer,
     Needs,
-    NoRuleError,
     Shape,
     as_size,
     eager_takes,
@@ -19,8 +18,6 @@ from argand.capture.sizes.rules import (
 )
 
 Option = Sequence[Integer]
-
-_FINEST_SCALE = 1024  # Times a fraction with a larger denominator, a size may round.
 
 
 def _for_each_rank(names: str) -> str:
@@ -88,6 +85,7 @@ def transposed_convolution(
     axes = _per_axis(x[-len(kernel) :], kernel, stride, padding, dilation, output_padding)
     sizes = [(n - 1) * s - 2 * p + d * (k - 1) + extra + 1 for n, k, s, p, d, extra in axes]
     needs.at_least(0, *sizes)
+    # Whether any other result may be empty depends on the library that eager picks.
     needs.that(is_empty(x[: -len(kernel)]) | ~is_empty(sizes))
     return _convolved(needs, x, bias, (weight[0], weight[1] * groups), sizes)
 
@@ -153,12 +151,23 @@ _PRIVATE_RESAMPLING = "nearest_exact#d bilinear2d_aa bicubic2d_aa"
 @rule(_for_each_rank(" ".join(f"_upsample_{name}.vec" for name in _PRIVATE_RESAMPLING.split())))
 def resample(needs: Needs, x: Shape, output: Option | None, *options: Any) -> Shape:
     if output is None:
-        ratios = [scale.as_integer_ratio() for scale in options[-1]]
-        if any(bottom > _FINEST_SCALE for _, bottom in ratios):
-            raise NoRuleError
-        output = [size * top // bottom for size, (top, bottom) in zip(x[2:], ratios, strict=True)]
+        output = list(map(needs.scaled, x[2:], options[-1]))
     needs.at_least(1, *x[1:], *output)
     return [*x[:2], *map(as_size, output)]
+
+
+@rule("grid_sampler")
+def grid_sample(needs: Needs, x: Shape, grid: Shape) -> Shape:
+    needs.at_least(1, *x[2:])
+    needs.equal(grid[-1], len(x) - 2)
+    return [needs.equal(x[0], grid[0]), x[1], *grid[1:-1]]
+
+
+@rule("pixel_unshuffle")
+def pixel_unshuffle(needs: Needs, x: Shape, factor: int) -> Shape:
+    needs.at_least(1, *x)  # Eager leaves an empty tensor's shape as it is.
+    needs.same([size % factor for size in x[-2:]], [0, 0])
+    return [*x[:-3], x[-3] * factor**2, *(size // factor for size in x[-2:])]
 
 
 # --- Fourier transforms ---
@@ -202,3 +211,27 @@ def short_time_transform(
     if window is not None:
         needs.equal(window[0], width or n)
     return [*x[:-1], None, (x[-1] - n) // (hop or n // 4) + 1]
+
+
+@rule("istft")
+def inverse_short_time_transform(
+    needs: Needs,
+    x: Shape,
+    n: int,
+    hop: int | None,
+    width: int | None,
+    window: Shape | None,
+    is_centered: bool,
+    is_normalized: bool,
+    is_one_sided: bool | None,
+    length: Integer | None,
+) -> Shape:
+    if is_one_sided is None:
+        is_one_sided = needs.examples.value(x[-2]) != n
+    needs.equal(x[-2], n // 2 + 1 if is_one_sided else n)
+    if window is not None:
+        needs.equal(window[0], width or n)
+    if length is None:
+        length = (x[-1] - 1) * (hop or n // 4) + (n % 2 if is_centered else n)
+    needs.at_least(1, length, *x)
+    return [*x[:-2], as_size(length)]
