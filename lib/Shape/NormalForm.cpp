@@ -84,11 +84,18 @@ SizeExpr argand::mod(const SizeExpr &a, const SizeExpr &b) {
   if (d.dividend == 0 || d.divisor == 1)
     return d.offset;
 
-  // (x % (p*q)) % q == x % q.
-  std::optional<Atom> inner = d.dividend.getAtom();
-  if (inner && inner->getKind() == Kind::Mod &&
-      inner->getRhs().divide(d.divisor).second == 0)
-    return d.scale * mod(inner->getLhs(), d.divisor) + d.offset;
+  // (x % (p*q) + y) % q == (x + y) % q, used where y is 0 or cancels x.
+  for (const Term &term : d.dividend.getTerms()) {
+    if (term.factors.size() != 1 || term.factors[0].getKind() != Kind::Mod)
+      continue;
+    const Atom &inner = term.factors[0];
+    if (inner.getRhs().divide(d.divisor).second != 0)
+      continue;
+    SizeExpr whole = d.dividend + (inner.getLhs() - inner) * term.coefficient;
+    // Otherwise the inner one may be what keeps the sum from overflowing.
+    if (whole.isValid() && (d.dividend == inner || whole.getConstant()))
+      return d.scale * mod(whole, d.divisor) + d.offset;
+  }
   return d.scale * Atom(Kind::Mod, d.dividend, d.divisor) + d.offset;
 }
 

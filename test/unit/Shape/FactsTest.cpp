@@ -128,6 +128,12 @@ TEST_F(FactsTest, ProvesAlternativesThatCoverEverySize) {
       Facts().proves(Predicate::any({large, Predicate::less(size, 4)})));
 }
 
+TEST_F(FactsTest, ProvesThatPaddingReachesAMultiple) {
+  SizeExpr size = SizeExpr::symbol("S"), block = SizeExpr::symbol("c");
+  EXPECT_TRUE(Facts().proves(
+      Predicate::equal(mod(size + mod(-size, block), block), 0)));
+}
+
 TEST_F(FactsTest, TriesBothSidesOfAMinimum) {
   SizeExpr size = SizeExpr::symbol("S");
   EXPECT_TRUE(
