@@ -256,7 +256,7 @@ def test_a_key_stays_mere_text(key):
 
 def test_shared_and_derived_sizes_have_one_dim():
     def model(x, y, z):
-        torch._check(len(x) <= 42)
+        torch._check(x.size(0) <= 42)
         torch._check(x.size(0) % 4 == 2)
         return torch.cat([x, x]) * y, x * z
 

@@ -46,7 +46,7 @@ class ExplainingBuilder(Builder):
 
 
 def guards_of(builder: Builder) -> list[Guard]:
-    return [Guard(condition, Location(*place)) for condition, *place in builder.constraints]
+    return [Guard(entry[0], Location(*entry[1:])) for entry in builder.constraints]
 
 
 def solve(guards: Sequence[Guard], order: Sequence[Size] = ()) -> Solution:

@@ -63,8 +63,9 @@ class Proposal:
         for name, dim in self.dims.items():
             if name not in unnamed:
                 extent = self._extents[name]
-                ends = [n and n // extent.modulus for n in (extent.lower, extent.upper)]
-                lines.append(f"{dim} = Dim({', '.join([_quoted(dim), *_bounds(Extent(*ends))])})")
+                low, high = (n and n // extent.modulus for n in (extent.lower, extent.upper))
+                options = ", ".join([_quoted(dim), *_bounds(Extent(low, high))])
+                lines.append(f"{dim} = Dim({options})")
         if unnamed or hint == "AUTO":
             lines.append("# torch.export cannot keep the whole range of each size marked AUTO.")
         entries = [f"{_quoted(k)}: {_entry(k, x, marks)}" for k, x in self._arguments.items()]

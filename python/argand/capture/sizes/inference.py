@@ -111,8 +111,9 @@ def _cancelled(guard: Any) -> Any:
     """`a*n == b*n` stands for `a == b`, as PyTorch takes `n` to be positive."""
     if not isinstance(guard, sympy.Eq):
         return guard
-    common = set(sympy.Mul.make_args(guard.lhs)) & set(sympy.Mul.make_args(guard.rhs))
-    factor = sympy.Mul(*(part for part in common if part.is_Symbol))
+    sides: Any = guard.args
+    left, right = (set(side.args if side.is_Mul else [side]) for side in sides)
+    factor = sympy.Mul(*(part for part in left & right if part.is_Symbol))
     return sympy.Eq(guard.lhs / factor, guard.rhs / factor)
 
 
@@ -164,7 +165,8 @@ def _refine(trials: Trials, rule: Inferred, start: Point, ties: list[list[int]])
 
 def _probes(rule: Inferred, start: Point, ties: list[list[int]]) -> list[Point]:
     points = []
-    for group in ties + [[i] for group in ties if len(group) > 1 for i in group]:
+    singles = [[i] for tie in ties if len(tie) > 1 for i in tie]
+    for group in ties + singles:
         symbol, own = rule.symbols[group[0]], start[group[0]]
         guards = [guard for guard in rule.conditions if symbol in guard.free_symbols]
         marks = {abs(int(number)) for guard in guards for number in guard.atoms(sympy.Integer)}

@@ -86,7 +86,7 @@ class SizeTracer(OpTracer):
                 self.unknown(x.dtype, shape) if isinstance(x, torch.Tensor) else None
                 for x, shape in zip(results, shapes, strict=True)
             ]
-        return [value and View.of_result(value, is_contiguous=True) for value in values]
+        return [View.of_result(x, is_contiguous=True) if x else None for x in values]
 
     def _needs(self, op: Any) -> Needs:
         return Needs(self.numbers, op.overloadpacket.__name__)
