@@ -9,14 +9,13 @@ from typing import Any
 
 import torch
 
-from argand import torch_internals as internals
 from argand.capture import Survey, effects, positional_arguments, survey_model
 from argand.capture.proposal import Proposal
 from argand.capture.report import Wording
 from argand.errors import Error
 
 Export = Callable[[Any], str | None]
-"""Tries `dynamic_shapes`, and gives export's complaint if it refuses some size."""
+"""Tries `dynamic_shapes`, and gives export's complaint if it has one."""
 
 
 class Report:
@@ -50,8 +49,8 @@ class Report:
                 hint = "AUTO"
             elif unnamed != dims.keys():
                 unnamed = set(dims)
-            else:
-                break
+            else:  # The marks are not what export objects to.
+                return self._proposal.code()
         return code
 
     @functools.cached_property
@@ -105,7 +104,7 @@ def _try_export(
         with warnings.catch_warnings(action="ignore"), effects.keep_state(model, may_write=True):
             torch.export.export(module, args, kwargs, dynamic_shapes=dynamic_shapes, strict=False)
     except Exception as error:
-        return str(error) if internals.is_about_dims(error) else None
+        return f"{type(error).__name__}: {error}"
     finally:
         logging.disable(disabled)
     return None

@@ -463,16 +463,6 @@ def without_fakes() -> Iterator[None]:
         yield
 
 
-def is_about_dims(error: Exception) -> bool:
-    """Whether export failed for a size that is less dynamic than it was marked."""
-    kind = getattr(getattr(error, "error_type", None), "name", None)
-    return (
-        kind == "CONSTRAINT_VIOLATION"
-        or isinstance(error, symbolic_shapes.ConstraintViolationError)
-        or "Dim.DYNAMIC" in str(error)
-    )
-
-
 def take_shape(tensor: TensorWithoutData, other: TensorWithoutData) -> None:
     with torch._C._DisableTorchDispatch():
         tensor.data = other

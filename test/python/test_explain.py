@@ -193,6 +193,12 @@ def test_an_op_whose_rule_needs_plain_sizes_is_named():
     assert re.search(r"More sizes may work.*\n  explain.halve.* \(test_explain.py", str(report))
 
 
+def test_an_op_that_takes_only_a_plain_int_is_named():
+    report = argand.explain(lambda x: x.histc(len(x)), ones(6))
+    assert report.specialized == {"x.size(0)": 6}
+    assert re.search(r"More sizes may work.*\n  aten.histc.* \(test_explain.py", str(report))
+
+
 def test_what_is_no_model_or_no_call_is_an_error():
     with pytest.raises(Error, match="must be a function or a module, not int"):
         argand.explain(3, ones(2))

@@ -24,7 +24,7 @@ from argand.capture.ops import OpTracer
 from argand.capture.promises import broken_promises
 from argand.capture.proposal import Proposal
 from argand.capture.report import Wording
-from argand.capture.sizes import Branches, SizeTracer
+from argand.capture.sizes import SizeCalls, SizeTracer
 from argand.capture.tracing import Trace, trace
 from argand.errors import Error, ShapeError
 from argand.interface import Inputs, bind, check_layout, common_device
@@ -145,7 +145,7 @@ class _ExampleCall:
     def _run(self, inputs: Inputs, tracer: OpTracer, values: list[Any]) -> Any:
         args, kwargs = inputs.unflatten(values)
         if isinstance(tracer, SizeTracer):
-            with effects.keep_state(self._owner, may_write=True), Branches(tracer):
+            with effects.keep_state(self._owner, may_write=True), SizeCalls(tracer):
                 self._model(*args, **kwargs)
             return None
         with effects.keep_state(self._owner):

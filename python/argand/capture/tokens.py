@@ -38,6 +38,7 @@ _PLAIN_IN_SCHEMA: dict[Callable[..., Any], dict[int, str]] = {
     },
     torch.istft: {8: "length"},
     F.adaptive_avg_pool1d: {1: "output_size"},
+    **{getattr(F, f"adaptive_max_pool{rank}d"): {1: "output_size"} for rank in (1, 2, 3)},
 }
 
 

@@ -6,7 +6,7 @@ starts from PyTorch's own rule.
 """
 
 from argand.capture.sizes import layers, products, windows  # noqa: F401
-from argand.capture.sizes.branches import Branches
+from argand.capture.sizes.calls import SizeCalls
 from argand.capture.sizes.tracer import SizeTracer
 
-__all__ = ["Branches", "SizeTracer"]
+__all__ = ["SizeCalls", "SizeTracer"]

@@ -3,19 +3,20 @@
 import contextlib
 import inspect
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
 
 from argand import torch_internals as internals
-from argand._native import Size, Value
+from argand._native import Predicate, Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import Call, View
 from argand.capture.exported import evaluate
 from argand.capture.location import Location
 from argand.capture.numbers import expects, fixed, node_of
 from argand.capture.ops import OpTracer, TracedTensor
+from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.inference import Inferred, infer
 from argand.capture.sizes.rules import RULES, Needs, Shape, as_size, is_equal
 from argand.capture.sizes.trials import Blank, Trials, Variable
@@ -32,6 +33,8 @@ class SizeTracer(OpTracer):
         """The ops that may accept more sizes than their constraints say."""
         self._inferred: dict[str, Inferred] = {}
         self._serial = itertools.count()
+        self._fixings: list[Predicate] = []
+        self._fake_rules: Callable[[], Any] = contextlib.nullcontext
 
     def argument(self, name: str, dtype: torch.dtype, shape: Sequence[Size | int]) -> View:
         try:
@@ -50,12 +53,34 @@ class SizeTracer(OpTracer):
         self.examples.learn(size, None)
         return size
 
+    def foresee(self, arguments: Any) -> None:
+        """Notes the dynamic ints that a function of PyTorch's is about to be given."""
+        leaves = internals.flatten_arguments(arguments)[0]
+        nodes = [node for x in leaves if (node := node_of(x)) and node.pytype is int]
+        fixings = [is_equal(node.term, node.example) for node in nodes if node.example is not None]
+        self._fixings = [fixing for fixing in fixings if not self.builder.proves(fixing)]
+
     @contextlib.contextmanager
     def running_fakes(self) -> Iterator[None]:
-        with super().running_fakes(), internals.rules_as_in_export():
+        with super().running_fakes(), self._fake_rules():
             yield
 
+    def _rehearse(self, op: Any, leaves: Sequence[Any], structure: Any) -> Rehearsal:
+        try:
+            return super()._rehearse(op, leaves, structure)
+        except (
+            RuntimeError
+        ):  # An op such as `istft` reads its data, but its decomposition does not.
+            self._fake_rules = internals.rules_as_in_export
+            return super()._rehearse(op, leaves, structure)
+        finally:
+            self._fake_rules = contextlib.nullcontext
+
     def dispatch(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        # Where an op takes only a plain int, that is fixed before the op arrives.
+        if any(map(self.builder.proves, self._fixings)):
+            self.doubts.setdefault(self.steps.location, str(op))
+        self._fixings = []
         if torch.Tag.inplace_view not in op.tags:
             return super().dispatch(op, args, kwargs)
         # An op such as `unsqueeze_` changes the shape of its operand.

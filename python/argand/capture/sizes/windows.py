@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 
 from argand._native import Size
 from argand.capture.sizes.rules import (
@@ -139,8 +140,16 @@ def adaptive_average_pool(needs: Needs, x: Shape, output: Option) -> Shape:
     rank = _rank(needs)
     sizes = [as_size(size) for size in per_axis(output, rank)]
     if any(size.constant != 1 for size in sizes):  # Otherwise it is a mean.
-        needs.at_least(1, *x[-rank:])
+        checks_channels = rank == 3 and not eager_takes(F.adaptive_avg_pool3d, (1, 0, 1, 1, 1), 2)
+        needs.at_least(1, *(x[1:] if checks_channels else x[-rank:]))
     return [*x[:-rank], *sizes]
+
+
+@rule(_for_each_rank("adaptive_max_pool#d"))
+def adaptive_max_pool(needs: Needs, x: Shape, output: Option) -> Shape:
+    rank = _rank(needs)
+    needs.at_least(1, *x[1:])
+    return [*x[:-rank], *map(as_size, per_axis(output, rank))]
 
 
 _RESAMPLING = "nearest#d linear1d bilinear2d trilinear3d bicubic2d"

@@ -1,4 +1,4 @@
-"""Follows sizes through `torch.cond`."""
+"""Shows a `SizeTracer` the calls to PyTorch's functions, and follows `torch.cond` for it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -12,7 +12,7 @@ from argand.capture.sizes.rules import is_equal
 from argand.capture.sizes.tracer import SizeTracer
 
 
-class Branches(TorchFunctionMode):
+class SizeCalls(TorchFunctionMode):
     def __init__(self, tracer: SizeTracer) -> None:
         super().__init__()
         self._tracer = tracer
@@ -21,6 +21,7 @@ class Branches(TorchFunctionMode):
         self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
         if not (internals.is_higher_order_op(func) and func.__name__ == "cond"):
+            self._tracer.foresee((args, kwargs))
             return func(*args, **(kwargs or {}))
         with self:
             return self._choose(*args)
