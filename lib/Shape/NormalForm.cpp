@@ -26,10 +26,10 @@ struct ReducedDivision {
     std::tie(whole, dividend) = a.divide(b);
     if (divisor.getTerms().front().coefficient < 0)
       cancel(-1);
+    if (!divisor.getConstant() && dividend != 0)
+      cancel(SizeExpr(Term::gcd(dividend.getContent(), divisor.getContent())));
     if (std::optional<int64_t> constant = divisor.getConstant())
       reduceByConstant(*constant);
-    else if (dividend != 0)
-      cancel(SizeExpr(Term::gcd(dividend.getContent(), divisor.getContent())));
   }
 
 private:

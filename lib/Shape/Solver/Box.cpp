@@ -11,6 +11,8 @@ using Kind = Atom::Kind;
 
 static constexpr uint64_t mostPoints = 1 << 14;
 static constexpr int64_t unitsPerDecision = 16;
+static constexpr int64_t unitsPerRegrouping = 200;
+static constexpr unsigned maxCloseWeight = 24;
 
 /// A vast end is open, if it points outward.
 struct Box::Interval {
@@ -86,14 +88,40 @@ Box::Interval Box::evaluate(const SizeExpr &expr) {
   return sum;
 }
 
-std::optional<bool> Box::judge(const Predicate &condition) {
+/// In `x*y - x - y` intervals take the two `x` to be unrelated. Counted from
+/// its least value `a`, it is `(x - a)*(y - 1) + (a - 1)*y - a`, with each
+/// once.
+Box::Interval Box::evaluateClosely(const SizeExpr &expr) {
+  llvm::ArrayRef<Term> terms = expr.getTerms();
+  if (terms.size() < 2 || terms[0].factors.size() < 2 ||
+      expr.getWeight() > maxCloseWeight)
+    return evaluate(expr);
+  for (const Atom &atom : terms[0].factors) {
+    if (llvm::none_of(terms.drop_front(), [&](const Term &term) {
+          return llvm::is_contained(term.factors, atom);
+        }))
+      continue;
+    Interval range = evaluate(atom);
+    std::optional<int64_t> least = narrow(range.low);
+    if (!least || !budget.spend(unitsPerRegrouping))
+      continue;
+    auto [slope, rest] = expr.divide(atom);
+    if (slope == 0)
+      break;
+    return (range + -Interval{range.low, range.low}) * evaluateClosely(slope) +
+           evaluateClosely(slope * *least + rest);
+  }
+  return evaluate(expr);
+}
+
+std::optional<bool> Box::judge(const Predicate &condition, bool closely) {
   using Test = Predicate::Kind;
   Test test = condition.getKind();
   if (!condition.isComparison()) {
     bool decisive = test == Test::Any;
     std::optional<bool> truth = !decisive;
     for (const Predicate &part : condition.getParts()) {
-      std::optional<bool> own = judge(part);
+      std::optional<bool> own = judge(part, closely);
       if (own == decisive)
         return own;
       if (!own)
@@ -101,7 +129,8 @@ std::optional<bool> Box::judge(const Predicate &condition) {
     }
     return truth;
   }
-  auto [low, high] = evaluate(condition.getExpr());
+  auto [low, high] = closely ? evaluateClosely(condition.getExpr())
+                             : evaluate(condition.getExpr());
   if (test == Test::NonNegative)
     return low >= 0 || high < 0 ? std::optional(low >= 0) : std::nullopt;
   if (low > 0 || high < 0 || low == high)
@@ -181,7 +210,8 @@ bool Box::shave(const Atom &symbol, const Predicate &condition) {
     // The members up to number `refuted` fail, and not all up to `open` do.
     auto failsUpTo = [&](Wide number) {
       inner = static_cast<int64_t>(first + number * step);
-      return judge(condition) == false;
+      return judge(condition) == false ||
+             judge(condition, /*closely=*/true) == false;
     };
     Wide refuted = 0, open = (last - first) / step;
     bool cuts = open > 0 && failsUpTo(0);

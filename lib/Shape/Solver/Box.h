@@ -19,8 +19,8 @@ public:
   Domain &operator[](const Atom &symbol) { return domains[symbol.getName()]; }
 
   /// The condition's truth, if interval arithmetic shows it to be the same at
-  /// every point.
-  std::optional<bool> judge(const Predicate &condition);
+  /// every point. `closely` does better with products, and takes longer.
+  std::optional<bool> judge(const Predicate &condition, bool closely = false);
 
   /// A condition that is the same at every point, without the parts and the
   /// atoms that the domains decide.
@@ -37,6 +37,7 @@ private:
   struct Interval;
   Interval evaluate(const SizeExpr &expr);
   Interval evaluate(const Atom &atom);
+  Interval evaluateClosely(const SizeExpr &expr);
   std::optional<SizeExpr> decide(const Atom &atom);
 
   Budget &budget;

@@ -64,6 +64,29 @@ static std::optional<Predicate> findRemainder(Test test, const SizeExpr &expr,
   return std::nullopt;
 }
 
+/// Rounding factors down keeps their product only if it is zero or none
+/// changes. That is what `h*w == 16*(h // 4)*(w // 4)` says.
+static std::optional<Predicate> findMultiples(const SizeExpr &zero,
+                                              const Term &term) {
+  SizeExpr whole = term.coefficient, divisor = 1;
+  llvm::SmallVector<Predicate> multiples;
+  for (const Atom &atom : term.factors) {
+    if (!SizeExpr(atom).isPlainlyNonNegative())
+      return std::nullopt;
+    if (atom.getKind() != Kind::FloorDiv) {
+      whole = whole * atom;
+      continue;
+    }
+    whole = whole * atom.getLhs();
+    divisor = divisor * atom.getRhs();
+    multiples.push_back(Predicate::equal(mod(atom.getLhs(), atom.getRhs()), 0));
+  }
+  SizeExpr rest = zero - SizeExpr(term);
+  if (multiples.size() < 2 || whole + rest * divisor != 0)
+    return std::nullopt;
+  return Predicate::any({Predicate::equal(rest, 0), Predicate::all(multiples)});
+}
+
 Predicate argand::restate(const Predicate &condition) {
   Test test = condition.getKind();
   if (!condition.isComparison()) {
@@ -77,6 +100,9 @@ Predicate argand::restate(const Predicate &condition) {
   if (expr.getWeight() > maxWeight)
     return condition;
   for (const Term &term : expr.getTerms()) {
+    if (test == Test::Zero)
+      if (std::optional<Predicate> simpler = findMultiples(expr, term))
+        return *simpler;
     for (const Atom &atom : term.factors) {
       if (atom.isSymbol())
         continue;

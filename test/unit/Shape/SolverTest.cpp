@@ -50,6 +50,17 @@ TEST(SolverTest, FindsWhatRulesSayOnlyTogether) {
             (Texts{"a == 5", "b == 7"}));
 }
 
+TEST(SolverTest, FindsTheMultiplesInAProductOfQuotients) {
+  EXPECT_EQ(answer({"h*w == 16*(h // 4)*(w // 4)", "h >= 1", "w >= 1"}),
+            (Texts{"h >= 4", "h % 4 == 0", "w >= 4", "w % 4 == 0"}));
+}
+
+TEST(SolverTest, BoundsTheFactorsOfAProductThatIsMultipliedOut) {
+  Solution solution =
+      solveTexts({"((h - 2) // 2) * ((w - 2) // 2) == 9", "h >= 4", "w >= 4"});
+  EXPECT_EQ(solution.symbols[0].domain, (Domain{4, 21}));
+}
+
 TEST(SolverTest, DropsWhatOtherRelationsImply) {
   EXPECT_EQ(answer({"a < b", "b < c", "a < c", "c >= 2"}),
             (Texts{"b >= a + 1", "c >= b + 1"}));
@@ -62,6 +73,7 @@ TEST(SolverTest, DropsWhatOtherRelationsImply) {
 TEST(SolverTest, TestsADivisorOnlyWhereItIsReached) {
   EXPECT_EQ(answer({"m == 0 or 6 // m >= 2"}), Texts{"m <= 3"});
   EXPECT_EQ(answer({"6 // m >= 2 or m == 0"}), Texts{"1 <= m <= 3"});
+  EXPECT_EQ(answer({"m % (2*m) != 0", "m // (2*m) == 0"}), Texts{"m >= 1"});
 }
 
 TEST(SolverTest, KeepsWhatNoPredicateCanSay) {
