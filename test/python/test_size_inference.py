@@ -44,6 +44,7 @@ def write(x, y):
 
 # Each op, then its arguments' example shapes. A letter is a size to try, as in `EXAMPLE`.
 EXAMPLE = {"a": 2, "b": 2, "c": 3, "d": 3, "m": 6, "n": 8, "o": 1}
+TABLE = torch.ones(8, 2)
 OPS = {
     "conv1d": (nn.Conv1d(2, 3, 3, stride=2, dilation=2), "abn"),
     "conv1d_padded": (nn.Conv1d(2, 3, 2, padding=2), "abn"),
@@ -93,6 +94,9 @@ OPS = {
     "prelu": (nn.PReLU(3), "ac"),
     "dropout2d": (nn.Dropout2d(), "ab2n"),
     "embedding": (lambda x, table: F.embedding(x.long() * 0, table), "ab", "n2"),
+    "positions": (lambda x: F.embedding(torch.arange(x.size(1)).expand_as(x), TABLE), "an"),
+    "shifted_positions": (lambda x, y: y[:, torch.arange(len(x)) - 7], "n", "2n"),
+    "strided_positions": (lambda x, y: y.index_select(0, torch.arange(1, len(x), 2)), "m", "n"),
     "lstm": (nn.LSTM(2, 3, 2, bidirectional=True, proj_size=2), "nab"),
     "gru": (nn.GRU(2, 3, batch_first=True), "anb"),
     "lstm_cell": (nn.LSTMCell(2, 3), "ab"),

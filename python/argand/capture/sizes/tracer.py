@@ -14,10 +14,11 @@ from argand.capture import aten
 from argand.capture.aliasing import Call, View
 from argand.capture.exported import evaluate
 from argand.capture.location import Location
-from argand.capture.numbers import expects, fixed, node_of
+from argand.capture.numbers import expects, node_of
 from argand.capture.ops import OpTracer, TracedTensor
 from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.inference import Inferred, infer
+from argand.capture.sizes.positions import Positions
 from argand.capture.sizes.rules import RULES, Needs, Shape, as_size, is_equal
 from argand.capture.sizes.trials import Blank, Trials, Variable
 from argand.capture.steps import Steps
@@ -32,6 +33,7 @@ class SizeTracer(OpTracer):
         self.doubts: dict[Location, str] = {}
         """The ops that may accept more sizes than their constraints say."""
         self._inferred: dict[str, Inferred] = {}
+        self._positions = Positions(self.builder)
         self._serial = itertools.count()
         self._fixings: list[Predicate] = []
         self._fake_rules: Callable[[], Any] = contextlib.nullcontext
@@ -111,7 +113,18 @@ class SizeTracer(OpTracer):
                 self.unknown(x.dtype, shape) if isinstance(x, torch.Tensor) else None
                 for x, shape in zip(results, shapes, strict=True)
             ]
-        return [View.of_result(x, is_contiguous=True) if x else None for x in values]
+        views = [View.of_result(x, is_contiguous=True) if x else None for x in values]
+        if isinstance(result, torch.Tensor) and views[0]:
+            operands = [
+                self.view_of(x) if isinstance(x, torch.Tensor) else self._as_sizes(x)
+                for x in leaves
+            ]
+            args, kwargs = internals.tree_unflatten(operands, structure)
+            self._positions.check(
+                op, args, internals.tree_unflatten(examples, structure)[0], views[0]
+            )
+            self._positions.follow(op, args, kwargs, views[0], result)
+        return views
 
     def _needs(self, op: Any) -> Needs:
         return Needs(self.numbers, op.overloadpacket.__name__)
@@ -200,8 +213,6 @@ class SizeTracer(OpTracer):
             return self.view_of(x).shape
         if (node := node_of(x)) is None:
             return x
-        if node.pytype is bool:
-            return fixed(x)
         # Most floats, such as a scale or a probability, have no bearing on sizes.
         return node.term if node.pytype is int else node.example
 
