@@ -234,7 +234,7 @@ FIXES_THE_SIZE = [
     lambda z: z * torch.ones(5, 1),
     lambda z: z.view(15),
     lambda z: z * list(range(9))[z.shape[0]],
-    lambda z: z * (z.shape[0] ^ 3),
+    lambda z: z * len(str(z.shape[0])),
     lambda z: z * {5: 2}[len(z)],
     lambda z: sum(z[i] for i in range(z.shape[0])),
     lambda z: z.unbind(),
