@@ -47,7 +47,7 @@ def summarize_error(error: Exception) -> str:
 def measure(workload: Workload, seconds: float) -> Measurement:
     """Compiles at the workload's small example, and times calls at its benchmark size."""
     example = workload.inputs(workload.example)
-    module = capture_model(workload.fn, example, {}, workload.dynamic_shapes()).trace.module
+    module = capture_model(workload.fn, example, {}, workload.dynamic_shapes()).module
     compile_seconds = {target: _time_compilation(module, target) for target in TARGETS}
     program = argand.compile(workload.fn, example, workload.dynamic_shapes())
 
