@@ -1,1 +1,8 @@
-add_argand_library(ArgandMath Formulas.cpp Integers.cpp Order.cpp Real.cpp)
+add_argand_library(ArgandMath
+  Exponential.cpp
+  Formulas.cpp
+  Integers.cpp
+  Inverse.cpp
+  Order.cpp
+  Polar.cpp
+  Real.cpp)

@@ -145,22 +145,9 @@ Number formulas::convert(const Number &a, Type from, Type to) {
 }
 
 //===----------------------------------------------------------------------===//
-// Real functions
+// Rounding
 //===----------------------------------------------------------------------===//
 
-Number formulas::pow(const Number &a, const Number &b) {
-  return a.re.build<math::PowFOp>(a.re, b.re);
-}
-Number formulas::sin(const Number &a) { return a.re.build<math::SinOp>(a.re); }
-Number formulas::cos(const Number &a) { return a.re.build<math::CosOp>(a.re); }
-Number formulas::exp(const Number &a) { return a.re.build<math::ExpOp>(a.re); }
-Number formulas::log(const Number &a) { return a.re.build<math::LogOp>(a.re); }
-Number formulas::log2(const Number &a) {
-  return a.re.build<math::Log2Op>(a.re);
-}
-Number formulas::sqrt(const Number &a) {
-  return a.re.build<math::SqrtOp>(a.re);
-}
 Number formulas::floor(const Number &a) {
   return a.re.build<math::FloorOp>(a.re);
 }

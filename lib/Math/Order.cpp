@@ -26,7 +26,6 @@ Number formulas::where(const Number &condition, const Number &a,
   return chosen;
 }
 
-Number formulas::abs(const Number &a) { return argand::abs(a.re); }
 Number formulas::minimum(const Number &a, const Number &b) {
   return min(a.re, b.re);
 }

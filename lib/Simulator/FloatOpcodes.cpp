@@ -171,6 +171,15 @@ static uint64_t inverseSquareRoot(In in, Bits &x) {
                             : withinRatio(in, x, exact, -22.9);
 }
 
+/// The manual allows an error everywhere, but libdevice's f64 `tanh` takes
+/// whole powers to be exact.
+static uint64_t exponential(In in, Bits &x) {
+  double a = get(in, x[0]);
+  if (a == std::trunc(a))
+    return put(in, std::exp2(a));
+  return withinULPs(in, x, std::exp2(a), in.type.bits == 32 ? 2 : 1);
+}
+
 static uint64_t logarithm(In in, Bits &x) {
   double exact = std::log2(get(in, x[0]));
   return perturb(in, x, exact, 0x1p-22 * std::max(1.0, std::abs(exact)));
@@ -252,9 +261,7 @@ static constexpr Opcode opcodes[] = {
     {"max", real, Action::Compute, 2, "ftz", "- NaN", select<true>},
     {"rsqrt", real, Action::Compute, 1, approximate, "", inverseSquareRoot},
     {"lg2", real, Action::Compute, 1, approximate, "", logarithm},
-    {"ex2", real, Action::Compute, 1, approximate, "",
-     COMPUTE(withinULPs(in, x, std::exp2(get(in, x[0])),
-                        in.type.bits == 32 ? 2 : 1))},
+    {"ex2", real, Action::Compute, 1, approximate, "", exponential},
     {"sin", real, Action::Compute, 1, approximate, "",
      COMPUTE(perturb(in, x, std::sin(get(in, x[0])), std::exp2(-20.5)))},
     {"cos", real, Action::Compute, 1, approximate, "",

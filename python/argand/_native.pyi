@@ -146,10 +146,8 @@ class Builder:
     def elementwise(self, op: str, operands: Sequence[Value], dtype: str) -> Value:
         """Broadcasts the operands and converts them to the precision of `dtype`, the result's.
 
-        `op` is add, sub, mul, div, neg, conj, real, imag, complex or polar; for real numbers abs,
-        minimum or maximum; for real floats pow, sin, cos, exp, log, log2 or sqrt; floor, ceil,
-        trunc or round, which leave integers as they are; for integers floor_divide or remainder,
-        which check the divisor; or for integers and bools and, or, xor or not.
+        `op` names an op of `Dialect/IR/ElementwiseOps.td`. Rounding leaves integers as they are,
+        and floor_divide and remainder check the divisor.
 
         A real operand of a complex op stays real, and 16-bit floats are computed in float32, so
         pass a Python scalar as an int64, float64 or complex128 constant.

@@ -8,8 +8,8 @@ import torch
 from harness import check, compile
 from regressions import CASES
 
-# These need a write to an input and a power of a complex number, which Argand refuses.
-UNSUPPORTED = ("input_is_updated_in_place", "real_tensors_meet_complex_constants")
+# This needs a write to an input, which Argand refuses.
+UNSUPPORTED = ("input_is_updated_in_place",)
 GROUPS = ("complex", "shapes")
 NAMES = [name for name, case in CASES.items() if case.group in GROUPS and name not in UNSUPPORTED]
 each_case = pytest.mark.parametrize("name", NAMES)

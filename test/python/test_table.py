@@ -41,6 +41,12 @@ CALLS = {
     "neg neg_ negative negative_ _neg_view reciprocal reciprocal_ square square_ real imag conj "
     "_conj conj_physical _conj_physical conj_physical_": lambda op, z, w, x: op(z),
     "sin sin_ cos cos_ exp exp_ log log_ sqrt sqrt_ rsqrt rsqrt_": lambda op, z, w, x: op(x),
+    with_in_place(
+        "tan sinh cosh tanh asin acos atan asinh acosh atanh arcsin arccos arctan arcsinh arccosh "
+        "arctanh exp2 expm1 log10 log1p sgn"
+    ): lambda op, z, w, x: op(z),
+    with_in_place("sign"): lambda op, z, w, x: op(z.real),
+    "angle": lambda op, z, w, x: op(z),
     "pow.Tensor_Scalar pow_.Scalar": lambda op, z, w, x: op(z, 3),
     "pow.Tensor_Tensor pow_.Tensor complex polar": lambda op, z, w, x: op(x, z.imag),
     "pow.Scalar": lambda op, z, w, x: op(2.5, x),

@@ -20,11 +20,11 @@ def test_every_op_is_named_with_its_innermost_line():
 
     def fn(z):
         x = inner(z)[1:] * 2
-        w = torch.sin(z[1:] * x)
+        w = torch.sinc(z[1:] * x)
         return torch.special.i0(w.imag), torch.lgamma(x)
 
     first = inner.__code__.co_firstlineno
-    expected = [("lgamma", 1), ("sin", 5), ("special_i0", 6), ("lgamma", 6)]
+    expected = [("lgamma", 1), ("sinc", 5), ("special_i0", 6), ("lgamma", 6)]
     lines = refusal(fn).splitlines()[1:]
     for line, (op, offset) in zip(lines, expected, strict=True):
         assert line.startswith(f"  aten.{op}.default")
@@ -43,7 +43,7 @@ def test_every_op_is_named_with_its_innermost_line():
         (lambda z: torch.add(z, z, out=z.clone()), "aten.add.out"),
         (lambda z: z.view(torch.float32), "aten.view.dtype"),
         (lambda z: z.to("meta"), "device meta"),
-        (lambda z: z**0.5, "aten.pow"),
+        (lambda z: 2 ** z.real.long(), "aten.pow"),
         (lambda z: z.tensor_split(z.shape[0]), "a dynamic number of sections"),
         (lambda z: z if z.real.sum() > 0 else -z, "depends on data"),
         (lambda z: z * z.stride(0), "Tensor.stride"),

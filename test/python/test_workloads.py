@@ -10,7 +10,9 @@ from torch.export import Dim
 from harness import check, compile, randn, run
 from workloads import WORKLOADS
 
-NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope", "shapes")]
+NAMES = [
+    name for name, case in WORKLOADS.items() if case.group in ("core", "rope", "shapes", "math")
+]
 each_workload = pytest.mark.parametrize("name", NAMES)
 
 
@@ -107,8 +109,9 @@ def stored_intermediates(name, sizes):
     return stored
 
 
+# `normalise` stores two numbers for each row.
 @pytest.mark.numeric
-@each_workload
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "normalise"])
 def test_nothing_stored_grows_with_the_batch(name):
     case = WORKLOADS[name]
     sizes = case.others[-1]

@@ -40,14 +40,34 @@ Number polar(const Number &modulus, const Number &angle);
 /// Converts between two element types, real or complex.
 Number convert(const Number &a, mlir::Type from, mlir::Type to);
 
-// For real floats.
-Number pow(const Number &a, const Number &b);
-Number sin(const Number &a);
-Number cos(const Number &a);
+// For real and complex floats, and the first two for signed integers too.
+// Branch cuts and special values are those of C's Annex G.
+Number abs(const Number &a);
+Number sgn(const Number &a);
+Number angle(const Number &a);
+Number sqrt(const Number &a);
 Number exp(const Number &a);
+Number exp2(const Number &a);
+Number expm1(const Number &a);
 Number log(const Number &a);
 Number log2(const Number &a);
-Number sqrt(const Number &a);
+Number log10(const Number &a);
+Number log1p(const Number &a);
+Number sin(const Number &a);
+Number cos(const Number &a);
+Number tan(const Number &a);
+Number sinh(const Number &a);
+Number cosh(const Number &a);
+Number tanh(const Number &a);
+Number asin(const Number &a);
+Number acos(const Number &a);
+Number atan(const Number &a);
+Number asinh(const Number &a);
+Number acosh(const Number &a);
+Number atanh(const Number &a);
+Number pow(const Number &a, const Number &b);
+
+// For real floats.
 Number floor(const Number &a);
 Number ceil(const Number &a);
 Number trunc(const Number &a);
@@ -60,7 +80,6 @@ Number where(const Number &condition, const Number &a, const Number &b);
 // For real floats and signed integers.
 Number lt(const Number &a, const Number &b);
 Number le(const Number &a, const Number &b);
-Number abs(const Number &a);
 Number minimum(const Number &a, const Number &b);
 Number maximum(const Number &a, const Number &b);
 

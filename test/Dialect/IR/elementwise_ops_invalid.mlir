@@ -56,9 +56,9 @@ func.func @division_of_integers(%a: !argand.tensor<[S], i32>) {
 
 // -----
 
-func.func @complex_sine(%z: !argand.tensor<[S], complex<f32>>) {
+func.func @complex_floor(%z: !argand.tensor<[S], complex<f32>>) {
   // expected-error @below {{must be tensor of real floats}}
-  %0 = argand.sin %z : !argand.tensor<[S], complex<f32>>
+  %0 = argand.floor %z : !argand.tensor<[S], complex<f32>>
   return
 }
 

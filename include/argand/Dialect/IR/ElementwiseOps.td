@@ -50,16 +50,39 @@ def Argand_AddOp : Argand_BinaryOp<"add", "Sum", Argand_NumberTensor>;
 def Argand_SubOp : Argand_BinaryOp<"sub", "Difference", Argand_NumberTensor>;
 def Argand_MulOp : Argand_BinaryOp<"mul", "Product", Argand_NumberTensor>;
 def Argand_DivOp : Argand_BinaryOp<"div", "Quotient", Argand_InexactTensor>;
-def Argand_PowOp : Argand_BinaryOp<"pow", "Power", Argand_FloatTensor>;
+def Argand_PowOp : Argand_BinaryOp<"pow", "Power", Argand_InexactTensor>;
 def Argand_PolarOp : Argand_BinaryOp<"polar",
     "Complex number from its modulus and angle", Argand_PartTensor, "Complex">;
 
-def Argand_SinOp : Argand_UnaryOp<"sin", "Sine", Argand_FloatTensor>;
-def Argand_CosOp : Argand_UnaryOp<"cos", "Cosine", Argand_FloatTensor>;
-def Argand_ExpOp : Argand_UnaryOp<"exp", "Exponential", Argand_FloatTensor>;
-def Argand_LogOp : Argand_UnaryOp<"log", "Natural logarithm", Argand_FloatTensor>;
-def Argand_Log2Op : Argand_UnaryOp<"log2", "Binary logarithm", Argand_FloatTensor>;
-def Argand_SqrtOp : Argand_UnaryOp<"sqrt", "Square root", Argand_FloatTensor>;
+// Branch cuts and special values are those of C's Annex G.
+class Argand_FunctionOp<string mnemonic, string text>
+    : Argand_UnaryOp<mnemonic, text, Argand_InexactTensor>;
+
+def Argand_SqrtOp : Argand_FunctionOp<"sqrt", "Square root">;
+def Argand_ExpOp : Argand_FunctionOp<"exp", "Exponential">;
+def Argand_Exp2Op : Argand_FunctionOp<"exp2", "Power of two">;
+def Argand_Expm1Op : Argand_FunctionOp<"expm1", "Exponential less one">;
+def Argand_LogOp : Argand_FunctionOp<"log", "Natural logarithm">;
+def Argand_Log2Op : Argand_FunctionOp<"log2", "Binary logarithm">;
+def Argand_Log10Op : Argand_FunctionOp<"log10", "Decimal logarithm">;
+def Argand_Log1pOp : Argand_FunctionOp<"log1p", "Logarithm of one more">;
+def Argand_SinOp : Argand_FunctionOp<"sin", "Sine">;
+def Argand_CosOp : Argand_FunctionOp<"cos", "Cosine">;
+def Argand_TanOp : Argand_FunctionOp<"tan", "Tangent">;
+def Argand_SinhOp : Argand_FunctionOp<"sinh", "Hyperbolic sine">;
+def Argand_CoshOp : Argand_FunctionOp<"cosh", "Hyperbolic cosine">;
+def Argand_TanhOp : Argand_FunctionOp<"tanh", "Hyperbolic tangent">;
+def Argand_AsinOp : Argand_FunctionOp<"asin", "Inverse sine">;
+def Argand_AcosOp : Argand_FunctionOp<"acos", "Inverse cosine">;
+def Argand_AtanOp : Argand_FunctionOp<"atan", "Inverse tangent">;
+def Argand_AsinhOp : Argand_FunctionOp<"asinh", "Inverse hyperbolic sine">;
+def Argand_AcoshOp : Argand_FunctionOp<"acosh", "Inverse hyperbolic cosine">;
+def Argand_AtanhOp : Argand_FunctionOp<"atanh", "Inverse hyperbolic tangent">;
+
+def Argand_AbsOp : Argand_UnaryOp<"abs", "Modulus", Argand_NumberTensor, "Part">;
+def Argand_AngleOp : Argand_UnaryOp<"angle", "Argument", Argand_InexactTensor, "Part">;
+def Argand_SgnOp
+    : Argand_UnaryOp<"sgn", "Number over its modulus, or 0", Argand_NumberTensor>;
 
 def Argand_FloorOp : Argand_UnaryOp<"floor", "Rounding down", Argand_FloatTensor>;
 def Argand_CeilOp : Argand_UnaryOp<"ceil", "Rounding up", Argand_FloatTensor>;
@@ -67,7 +90,6 @@ def Argand_TruncOp
     : Argand_UnaryOp<"trunc", "Rounding toward zero", Argand_FloatTensor>;
 def Argand_RoundOp : Argand_UnaryOp<"round",
     "Rounding to nearest, ties to even", Argand_FloatTensor>;
-def Argand_AbsOp : Argand_UnaryOp<"abs", "Magnitude", Argand_RealNumberTensor>;
 def Argand_MinimumOp : Argand_BinaryOp<"minimum",
     "The lesser, or NaN if either is", Argand_RealNumberTensor>;
 def Argand_MaximumOp : Argand_BinaryOp<"maximum",

@@ -68,16 +68,27 @@ def outer(op: Op, x: Value, y: Value) -> Value:
     return op.elementwise("mul", op.builder.unsqueeze(x, 1), op.builder.unsqueeze(y, 0))
 
 
-def _real_function(name: str, *aliases: str) -> None:
+def _function(name: str, *aliases: str) -> None:
     @mutating_row(name, *aliases)
     def function(op: Op, x: Value) -> Value:
         return op.elementwise(name, x)
 
 
-for _name in ("sin", "cos", "exp", "log", "log2", "sqrt", "floor", "ceil", "round"):
-    _real_function(_name)
-_real_function("trunc", "fix")
-_real_function("abs", "absolute")
+for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+    _function(_name)
+    _function(f"a{_name}", f"arc{_name}")
+for _name in ("sqrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p"):
+    _function(_name)
+for _name in ("floor", "ceil", "round"):
+    _function(_name)
+_function("trunc", "fix")
+_function("abs", "absolute")
+_function("sgn", "sign")
+
+
+@row("angle")
+def angle(op: Op, x: Value) -> Value:
+    return op.elementwise("angle", x)
 
 
 @mutating_row("rsqrt")
@@ -87,7 +98,7 @@ def rsqrt(op: Op, x: Value) -> Value:
 
 @row("pow.Scalar", "pow.Tensor_Tensor", in_place=["pow_.Tensor"])
 def power(op: Op, x: Operand, y: Operand) -> Value:
-    if "float" not in op.dtype:
+    if "float" not in op.dtype and "complex" not in op.dtype:
         raise UnsupportedError(f"this exponent for {op.dtype}")
     return op.elementwise("pow", x, y)
 
@@ -96,9 +107,9 @@ def power(op: Op, x: Operand, y: Operand) -> Value:
 def scalar_power(op: Op, x: Value, exponent: Operand) -> Value:
     if not isinstance(exponent, int | float):
         return power(op, x, exponent)
-    # For real floats these are eager's own special cases, which differ from `pow` at -0 and -inf.
+    # These are eager's own special cases, which differ from `pow` at -0 and -inf.
     is_float = "float" in op.dtype
-    if is_float and abs(exponent) == 0.5:
+    if (is_float or is_complex(x)) and abs(exponent) == 0.5:
         return op.elementwise("sqrt", x) if exponent > 0 else rsqrt(op, x)
     if is_float:
         multiplies = exponent in range(-2, 4)

@@ -1,0 +1,134 @@
+//===- Polar.cpp - Moduli, angles, roots and logarithms -------------------===//
+
+#include "Double.h"
+
+using namespace argand;
+using namespace mlir;
+using std::numbers::ln2;
+
+Scaled::Scaled(const Complex &z)
+    : isHuge((abs(z.re) > 0x1p500) | (abs(z.im) > 0x1p500)),
+      isTiny((abs(z.re) < 0x1p-450) & (abs(z.im) < 0x1p-450)), parts(z) {
+  Real factor = pick(0x1p-600, 1, 0x1p600);
+  parts = {z.re * factor, z.im * factor};
+}
+
+Real Scaled::pick(double ifHuge, double otherwise, double ifTiny) const {
+  return select(isHuge, ifHuge,
+                select(isTiny, ifTiny, parts.re.constant(otherwise)));
+}
+
+Real Scaled::getNorm() const {
+  const auto &[x, y] = parts;
+  return select(isInfinite(x) | isInfinite(y), infinity, x * x + y * y);
+}
+
+Real argand::getModulus(const Complex &z) {
+  Scaled scaled(z);
+  return call<math::SqrtOp>(scaled.getNorm()) *
+         scaled.pick(0x1p600, 1, 0x1p-600);
+}
+
+/// The larger part of the root comes from a sum that cannot cancel, and the
+/// other from that one.
+Complex argand::getSquareRoot(const Complex &z) {
+  Scaled scaled(z);
+  Real sum = abs(scaled.parts.re) + call<math::SqrtOp>(scaled.getNorm());
+  Real larger =
+      call<math::SqrtOp>(0.5 * sum) * scaled.pick(0x1p300, 1, 0x1p-300);
+  Real smaller = abs(z.im) / select(equals(larger, 0), 1, 2 * larger);
+  Real isLeft = z.re < 0, isVertical = isInfinite(z.im);
+  return {
+      select(isVertical, infinity, select(isLeft, smaller, larger)),
+      copysign(select(isVertical, infinity, select(isLeft, larger, smaller)),
+               z.im)};
+}
+
+/// `start + x*x + y*y`, where the three all but cancel. Each square is split
+/// exactly, by Dekker's method, and each sum's rounding error is kept.
+static Real addSquares(Real sum, const Complex &z) {
+  Real error = sum.constant(0);
+  for (const Real &x : {z.re, z.im}) {
+    Real spread = (0x1p27 + 1) * x, high = spread - (spread - x),
+         low = x - high;
+    Real square = x * x, next = sum + square, added = next - sum;
+    error = error + (((high * high - square) + 2 * high * low) + low * low) +
+            ((sum - (next - added)) + (square - added));
+    sum = next;
+  }
+  return sum + error;
+}
+
+/// `excess` is `|z|**2 - 1`. Near the unit circle it holds the digits that the
+/// norm has lost.
+static Complex getLogarithmFrom(const Complex &z, const Real &excess) {
+  Scaled scaled(z);
+  Real norm = scaled.getNorm();
+  Real isNear = (norm > 0.5) & (norm < 2) & ~(scaled.isHuge | scaled.isTiny);
+  norm = select(isNear, 1 + excess, norm);
+  Real rest = select(isNear, (excess - (-1 + norm)) / norm,
+                     scaled.pick(1200 * ln2, 0, -1200 * ln2));
+  return {0.5 * (call<math::LogOp>(norm) + rest),
+          call<math::Atan2Op>(z.im, z.re)};
+}
+
+Complex argand::getLogarithm(const Complex &z) {
+  return getLogarithmFrom(z, addSquares(z.re.constant(-1), z));
+}
+
+Number formulas::abs(const Number &a) {
+  return a.im ? convertParts(getModulus(widen(a)), a.re.getType())
+              : argand::abs(a.re);
+}
+
+Number formulas::angle(const Number &a) {
+  if (a.im)
+    return call<math::Atan2Op>(*a.im, a.re);
+  return select(isNaN(a.re), a.re,
+                select(a.re < 0, std::numbers::pi, a.re.constant(0)));
+}
+
+Number formulas::sgn(const Number &a) {
+  Real zero = a.re.integer(0);
+  if (!a.im)
+    return select(zero < a.re, a.re.integer(1),
+                  select(a.re < zero, a.re.integer(-1), zero));
+  Complex z = widen(a);
+  Scaled scaled(z);
+  Real modulus = call<math::SqrtOp>(scaled.getNorm());
+  modulus = select(equals(modulus, 0), 1, modulus);
+  // Scaling down comes last, or a small part beside a huge one would underflow.
+  auto divide = [&](const Real &part) {
+    return part * scaled.pick(1, 1, 0x1p600) / modulus *
+           scaled.pick(0x1p-600, 1, 1);
+  };
+  return convertParts({divide(z.re), divide(z.im)}, a.re.getType());
+}
+
+Number formulas::sqrt(const Number &a) {
+  return evaluate<math::SqrtOp>(a, getSquareRoot);
+}
+
+/// The logarithm to the base whose own is `unit`.
+template <typename RealOp>
+static Number evaluateLogarithm(const Number &a, double unit) {
+  return evaluate<RealOp>(a, [&](const Complex &z) {
+    return formulas::div(getLogarithm(z), z.re.constant(unit));
+  });
+}
+
+Number formulas::log(const Number &a) {
+  return evaluateLogarithm<math::LogOp>(a, 1);
+}
+Number formulas::log2(const Number &a) {
+  return evaluateLogarithm<math::Log2Op>(a, ln2);
+}
+Number formulas::log10(const Number &a) {
+  return evaluateLogarithm<math::Log10Op>(a, std::numbers::ln10);
+}
+
+Number formulas::log1p(const Number &a) {
+  return evaluate<math::Log1pOp>(a, [](const Complex &z) {
+    return getLogarithmFrom({1 + z.re, z.im}, addSquares(2 * z.re, z));
+  });
+}
