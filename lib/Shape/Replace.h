@@ -1,9 +1,9 @@
-//===- Replace.h - Substitution for any atom ------------------------------===//
+//===- Replace.h - Replacing the parts of sizes and predicates ------------===//
 
 #ifndef ARGAND_LIB_SHAPE_REPLACE_H
 #define ARGAND_LIB_SHAPE_REPLACE_H
 
-#include "argand/Shape/SizeExpr.h"
+#include "argand/Shape/Predicate.h"
 
 namespace argand {
 
@@ -16,6 +16,17 @@ inline SizeExpr replace(const SizeExpr &expr, const Atom &old,
     return SizeExpr::apply(atom.getKind(), replace(atom.getLhs(), old, value),
                            replace(atom.getRhs(), old, value));
   });
+}
+
+/// The `and` or `or` of what `change` makes of each of its parts.
+inline Predicate
+mapParts(const Predicate &joined,
+         llvm::function_ref<Predicate(const Predicate &)> change) {
+  llvm::SmallVector<Predicate> parts;
+  for (const Predicate &part : joined.getParts())
+    parts.push_back(change(part));
+  return joined.getKind() == Predicate::Kind::All ? Predicate::all(parts)
+                                                  : Predicate::any(parts);
 }
 
 } // namespace argand

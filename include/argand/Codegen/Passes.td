@@ -41,7 +41,7 @@ def EmitCPUKernelsPass : Pass<"argand-emit-cpu-kernels", "::mlir::ModuleOp"> {
   let description = [{
     Adds `module @cpu_kernels`, with a function for each variant. It takes the
     kernel's parameters and a range of work. The innermost loop runs on vectors
-    of the instruction set's width, and its remainder is masked.
+    of the instruction set's width. The last one overlaps, or is masked.
   }];
   let options = [cpuOption];
   let dependentDialects = [

@@ -25,6 +25,8 @@ struct Domain {
   }
   /// How many members there are, or `UINT64_MAX` if at least so many.
   uint64_t getCount() const;
+  /// For a finite domain, counting from the least.
+  int64_t getMember(uint64_t number) const;
   /// The least domain that holds both.
   Domain join(const Domain &other) const;
 

@@ -168,13 +168,9 @@ std::optional<SizeExpr> Box::decide(const Atom &atom) {
 Predicate Box::simplify(const Predicate &condition) {
   if (std::optional<bool> truth = judge(condition))
     return Predicate(*truth);
-  if (!condition.isComparison()) {
-    llvm::SmallVector<Predicate> parts;
-    for (const Predicate &part : condition.getParts())
-      parts.push_back(simplify(part));
-    return condition.getKind() == Predicate::Kind::All ? Predicate::all(parts)
-                                                       : Predicate::any(parts);
-  }
+  if (!condition.isComparison())
+    return mapParts(condition,
+                    [&](const Predicate &part) { return simplify(part); });
   // One atom at a time, the innermost first.
   std::optional<std::pair<Atom, SizeExpr>> change;
   condition.walk([&](const Atom &atom) {
@@ -255,8 +251,7 @@ bool Box::search(llvm::ArrayRef<Atom> symbols, const Predicate &condition) {
     Domain &domain = (*this)[symbols[depth]];
     Domain whole = domain;
     for (uint64_t member = 0; member < whole.getCount(); ++member) {
-      domain = Domain::only(static_cast<int64_t>(whole.lower.value_or(0) +
-                                                 Wide{whole.modulus} * member));
+      domain = Domain::only(whole.getMember(member));
       self(depth + 1, self);
     }
     domain = whole;

@@ -12,6 +12,10 @@ uint64_t Domain::getCount() const {
   return modulus == 0 ? 1 : (Wide{*upper} - *lower) / modulus + 1;
 }
 
+int64_t Domain::getMember(uint64_t number) const {
+  return static_cast<int64_t>(lower.value_or(0) + Wide{modulus} * number);
+}
+
 Domain Domain::join(const Domain &other) const {
   Wide step = gcd(gcd(modulus, other.modulus), Wide{residue} - other.residue);
   if (step == 0)

@@ -2,6 +2,7 @@
 
 #include "argand/Shape/Guard.h"
 
+#include "../Replace.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -14,13 +15,9 @@ static Predicate isNonZero(const SizeExpr &size) {
 }
 
 static Predicate testDivisors(const Predicate &condition) {
+  if (!condition.isComparison())
+    return mapParts(condition, testDivisors);
   llvm::SmallVector<Predicate> parts;
-  if (!condition.isComparison()) {
-    for (const Predicate &part : condition.getParts())
-      parts.push_back(testDivisors(part));
-    return condition.getKind() == Predicate::Kind::All ? Predicate::all(parts)
-                                                       : Predicate::any(parts);
-  }
   condition.walk([&](const Atom &atom) {
     if (atom.isDivision())
       parts.push_back(isNonZero(atom.getRhs()));

@@ -2,6 +2,7 @@
 
 #include "argand/Shape/Solver.h"
 
+#include "../Replace.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace argand;
@@ -89,12 +90,8 @@ static std::optional<Predicate> findMultiples(const SizeExpr &zero,
 
 Predicate argand::restate(const Predicate &condition) {
   Test test = condition.getKind();
-  if (!condition.isComparison()) {
-    llvm::SmallVector<Predicate> parts;
-    for (const Predicate &part : condition.getParts())
-      parts.push_back(restate(part));
-    return test == Test::All ? Predicate::all(parts) : Predicate::any(parts);
-  }
+  if (!condition.isComparison())
+    return mapParts(condition, restate);
   const SizeExpr &expr = condition.getExpr();
   constexpr unsigned maxWeight = 64;
   if (expr.getWeight() > maxWeight)

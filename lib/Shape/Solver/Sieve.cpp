@@ -2,6 +2,7 @@
 
 #include "Sieve.h"
 
+#include "../Replace.h"
 #include "Wide.h"
 #include "argand/Shape/Solver.h"
 #include "llvm/ADT/STLExtras.h"
@@ -262,13 +263,8 @@ static std::vector<Progression> getProgressions(const Domain &domain) {
 
 /// As two bounds, `n // 1000 != 7` has no division left to deal by.
 static Predicate splitInequations(const Predicate &condition) {
-  if (!condition.isComparison()) {
-    llvm::SmallVector<Predicate> parts;
-    for (const Predicate &part : condition.getParts())
-      parts.push_back(splitInequations(part));
-    return condition.getKind() == Predicate::Kind::All ? Predicate::all(parts)
-                                                       : Predicate::any(parts);
-  }
+  if (!condition.isComparison())
+    return mapParts(condition, splitInequations);
   const SizeExpr &expr = condition.getExpr();
   std::optional<Atom> atom = (expr - expr.getConstantTerm()).getAtom();
   if (condition.getKind() != Predicate::Kind::NonZero || !atom ||

@@ -109,11 +109,10 @@ private:
       for (const Domain &piece : *pieces) {
         if (piece.getCount() > variable.rules.size() - holes.size())
           return std::nullopt;
-        for (auto member : llvm::seq(static_cast<int64_t>(piece.getCount())))
-          holes.push_back({!Predicate::equal(variable.symbol,
-                                             SizeExpr(member) * piece.modulus +
-                                                 piece.lower.value_or(0)),
-                           rule.source});
+        for (uint64_t member : llvm::seq(piece.getCount()))
+          holes.push_back(
+              {!Predicate::equal(variable.symbol, piece.getMember(member)),
+               rule.source});
       }
     }
     return holes;

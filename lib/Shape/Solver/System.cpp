@@ -282,9 +282,8 @@ void System::readOpaque() {
         open[0]->domain.getCount() <= maxReadings) {
       const Domain &domain = open[0]->domain;
       llvm::SmallVector<Predicate> parts;
-      for (auto member : llvm::seq(static_cast<int64_t>(domain.getCount()))) {
-        SizeExpr value =
-            SizeExpr(member) * domain.modulus + domain.lower.value_or(0);
+      for (uint64_t member : llvm::seq(domain.getCount())) {
+        SizeExpr value = domain.getMember(member);
         values[open[0]->symbol.getName().str()] = value;
         parts.push_back(Predicate::any(
             {!Predicate::equal(open[0]->symbol, value), read(guard, values)}));
