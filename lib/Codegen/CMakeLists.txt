@@ -3,13 +3,17 @@ add_argand_library(ArgandCodegen
   EmitAccess.cpp
   EmitIndex.cpp
   EmitIndirect.cpp
+  EmitPieces.cpp
   EmitSort.cpp
+  EmitTotals.cpp
   Emitter.cpp
   HostValues.cpp
   Indexing.cpp
   LLVMBackend.cpp
   ScalarLowering.cpp
   CPU/ConvertToLLVM.cpp
+  CPU/CPUEmitter.cpp
+  CPU/EmitFolds.cpp
   CPU/EmitKernels.cpp
   CPU/Target.cpp
   Fusion/Canonicalize.cpp
@@ -17,8 +21,11 @@ add_argand_library(ArgandCodegen
   Fusion/IterationSpace.cpp
   Fusion/KernelBuilder.cpp
   Fusion/Partition.cpp
+  Fusion/WriteBack.cpp
   GPU/ConvertToNVVM.cpp
   GPU/EmitKernels.cpp
+  GPU/EmitTeams.cpp
+  GPU/GPUEmitter.cpp
   GPU/SerializePTX.cpp
   LINK ArgandTransforms)
 

@@ -216,14 +216,15 @@ void Emitter::writeWords(const Access &access, const Words &words,
 }
 
 /// Multiplies by 1 or -1, as the bit for this part of the element says.
-Value Emitter::applySign(LoadOp load, Value value, const Frame &frame) {
-  auto buffer = cast<BlockArgument>(load.getBuffer());
-  Type type = getRegisterType(load.getType(), 1);
+Value Emitter::applySign(const Access &access, Operation *op, Value value,
+                         const Frame &frame) {
+  BlockArgument buffer = access.buffer;
+  Type type = getRegisterType(getTensorType(buffer).getScalarType(), 1);
   if (!indexing.hasSigns(buffer) || type.isInteger(1))
     return value;
   SizeExpr part;
-  if (kernel.getRole(buffer.getArgNumber()) == BufferRole::StridedPairs)
-    part = indexing.collapse(load.getIndex().back(), load);
+  if (kernel.isStridedPairs(buffer.getArgNumber()))
+    part = indexing.collapse(getAccessedIndex(op).back(), op);
   Value bit = apply<arith::ShRUIOp>(signs.at(buffer.getArgNumber()),
                                     emitLaneSizes(part, frame));
   auto getFactor = [&](int64_t sign) {
@@ -259,7 +260,7 @@ void Emitter::emitLoad(const Access &access, Frame &frame) {
       value = arith::CmpIOp::create(
           builder, arith::CmpIPredicate::ne, value,
           getConstant(builder.getI8IntegerAttr(0), getLanes(value)));
-    frame.values[load] = applySign(load, value, frame);
+    frame.values[load] = applySign(access, load, value, frame);
   }
 }
 
@@ -267,9 +268,12 @@ void Emitter::emitStore(const Access &access, const Frame &frame) {
   Words words = getWords(access);
   Type scalar = getTensorType(access.buffer).getScalarType();
   Values slots(access.width);
-  for (auto [op, slot] : access.members)
-    slots[slot] =
-        spread(frame.values.at(cast<StoreOp>(op).getValue()), frame.lanes);
+  for (auto [op, slot] : access.members) {
+    auto store = cast<StoreOp>(op);
+    slots[slot] = spread(
+        applySign(access, store, frame.values.at(store.getValue()), frame),
+        frame.lanes);
+  }
 
   Values values;
   for (unsigned word = 0; word < words.count; ++word) {

@@ -44,6 +44,7 @@ Value Emitter::divide(Value dividend, const SizeExpr &divisor,
                : builder.createOrFold<arith::TruncIOp>(type, value);
   };
   Shape sizes = kernel.getSymbols();
+  sizes.append(getIndices(derived));
   bool isSize = !divisor.getConstant();
   divisor.walk([&](const Atom &atom) {
     isSize &= !atom.isSymbol() || llvm::is_contained(sizes, SizeExpr(atom));
@@ -159,7 +160,7 @@ Value Emitter::emitPredicate(const Predicate &predicate, const Frame &frame) {
     return compare(relation, emitLaneSizes(predicate.getExpr(), frame),
                    getIndex(0));
   }
-  Value result = getConstant(builder.getBoolAttr(kind == Kind::All), 1);
+  Value result = getBool(kind == Kind::All);
   for (const Predicate &part : predicate.getParts()) {
     Value holds = emitPredicate(part, frame);
     result = kind == Kind::All ? apply<arith::AndIOp>(holds, result)

@@ -12,7 +12,7 @@ using namespace mlir;
 /// extents. As an unsigned number, a negative value is past any.
 Value Emitter::bindValues(ArrayRef<Loop> loops, ValueRange values,
                           Operation *user, Frame &frame) {
-  Value fits = getConstant(builder.getBoolAttr(true), 1);
+  Value fits = getBool(true);
   for (auto [loop, value] : llvm::zip_equal(loops, values)) {
     Value extent = emitLaneSizes(indexing.collapse(loop.extent, user), frame);
     Value index = frame.symbols[loop.name] = frame.values.at(value);

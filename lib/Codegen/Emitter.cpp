@@ -1,11 +1,11 @@
-//===- Emitter.cpp - Scalar ops, branches, folds and prefixes -------------===//
+//===- Emitter.cpp - Parameters, scalar ops and control flow --------------===//
 
 #include "Emitter.h"
 
 #include "argand/Codegen/Cost.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace argand;
 using namespace mlir;
@@ -27,8 +27,7 @@ std::string argand::getEntryName(KernelOp kernel, StringRef variant) {
 }
 
 int32_t argand::getNaturalAlignment(KernelOp kernel, BlockArgument buffer) {
-  bool isComplex =
-      kernel.getRole(buffer.getArgNumber()) == BufferRole::StridedPairs;
+  bool isComplex = kernel.isStridedPairs(buffer.getArgNumber());
   return static_cast<int32_t>(Access{buffer}.getElementBytes() << isComplex);
 }
 
@@ -42,7 +41,8 @@ VariantAttr Emitter::describeVariant(StringRef name,
       builder.getDenseI32ArrayAttr(indexing.getLayout().denseFrom),
       builder.getDenseI32ArrayAttr(alignment), indexing.getLayout().signs,
       condition, work, getCost(kernel),
-      Shape(llvm::map_range(divisors, std::mem_fn(&Divisor::size))), blockSize);
+      Shape(llvm::map_range(divisors, std::mem_fn(&Divisor::size))), blockSize,
+      derived, getPassCount(), getScratchBytes());
 }
 
 Emitter::Emitter(const Indexing &indexing, bool hasBF16)
@@ -66,7 +66,7 @@ Frame Emitter::bindParameters() {
       break;
     case KernelParameter::Kind::Stride:
       frame.symbols[Indexing::getStrideName(parameter.number, parameter.axis)] =
-          kernel.getRole(parameter.number) == BufferRole::StridedPairs
+          kernel.isStridedPairs(parameter.number)
               ? apply<arith::ShRSIOp>(value, getIndex(1))
               : value;
       break;
@@ -77,6 +77,13 @@ Frame Emitter::bindParameters() {
       runLength = value;
     }
   }
+  for (const Loop &size : derived)
+    frame.symbols[size.name] = addParameter(false);
+  pass = isCut() ? addParameter(false) : getIndex(0);
+  if (isCut())
+    scratch = addParameter(true);
+  frame.item = frame.piece = frame.member = frame.vector = getIndex(0);
+  frame.isLeader = getBool(true);
   return frame;
 }
 
@@ -121,6 +128,10 @@ Value Emitter::spread(Value value, unsigned lanes) {
 
 Value Emitter::getIndex(int64_t value) {
   return arith::ConstantOp::create(builder, builder.getI64IntegerAttr(value));
+}
+
+Value Emitter::getBool(bool value) {
+  return arith::ConstantOp::create(builder, builder.getBoolAttr(value));
 }
 
 Value Emitter::getConstant(TypedAttr value, unsigned lanes) {
@@ -266,12 +277,16 @@ Emitter::Values Emitter::emitRegion(Region &region, Frame frame) {
 }
 
 //===----------------------------------------------------------------------===//
-// Branches
+// Control flow
 //===----------------------------------------------------------------------===//
 
 Emitter::Values Emitter::emitIf(Value condition, TypeRange types,
                                 function_ref<Values()> then,
                                 function_ref<Values()> otherwise) {
+  if (matchPattern(condition, m_One()))
+    return then();
+  if (otherwise && matchPattern(condition, m_Zero()))
+    return otherwise();
   auto op = scf::IfOp::create(builder, types, condition, /*addThenBlock=*/true,
                               /*addElseBlock=*/true);
   OpBuilder::InsertionGuard guard(builder);
@@ -285,6 +300,32 @@ Emitter::Values Emitter::emitIf(Value condition, TypeRange types,
                                  builder, builder.getZeroAttr(type));
                            }));
   return op.getResults();
+}
+
+void Emitter::when(Value condition, function_ref<void()> then) {
+  emitIf(condition, {}, [&] {
+    then();
+    return Values();
+  });
+}
+
+scf::ForOp Emitter::emitFor(Value begin, Value end,
+                            function_ref<void(Value)> body, int64_t step) {
+  auto loop = scf::ForOp::create(builder, begin, end, getIndex(step));
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVar());
+  return loop;
+}
+
+void Emitter::unroll(scf::ForOp loop, int32_t count) {
+  MLIRContext *context = loop.getContext();
+  auto unrolling = LLVM::LoopUnrollAttr::get(
+      context, {}, Builder(context).getI32IntegerAttr(count), {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unrolling, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 Emitter::Values Emitter::emitWhere(Value condition, Frame frame,
@@ -320,10 +361,8 @@ Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
       });
     };
     Values results = emitSide(branch.getThenRegion(), condition);
-    Values others =
-        emitSide(branch.getElseRegion(),
-                 apply<arith::XOrIOp>(
-                     condition, getConstant(builder.getBoolAttr(true), 1)));
+    Values others = emitSide(branch.getElseRegion(),
+                             apply<arith::XOrIOp>(condition, getBool(true)));
     for (auto [result, other] : llvm::zip_equal(results, others))
       result = choose(condition, result, other);
     return results;
@@ -347,123 +386,4 @@ Emitter::Values Emitter::emitBranch(BranchOp branch, const Frame &frame) {
   return emitIf(
       compare(arith::CmpIPredicate::eq, first, last), types,
       [&] { return emitTogether(first); }, emitApart);
-}
-
-//===----------------------------------------------------------------------===//
-// Folds and prefixes
-//===----------------------------------------------------------------------===//
-
-Emitter::Values Emitter::combine(Region &combiner, ValueRange a, ValueRange b,
-                                 Frame frame) {
-  for (auto [argument, value] :
-       llvm::zip_equal(combiner.getArguments(), llvm::concat<Value>(a, b)))
-    frame.values[argument] = value;
-  frame.lanes = getLanes(a.front());
-  return emitRegion(combiner, std::move(frame));
-}
-
-Emitter::Values Emitter::getIdentity(Operation *op, ArrayAttr numbers,
-                                     unsigned lanes) {
-  Values identity;
-  for (auto [type, number] : llvm::zip_equal(op->getResultTypes(), numbers))
-    identity.push_back(getConstant(getScalarAttr(type, number), lanes));
-  return identity;
-}
-
-Emitter::Values Emitter::emitPrefix(PrefixOp op, const Frame &frame) {
-  Values step = llvm::map_to_vector(op.getInputs(), [&](Value input) {
-    return spread(frame.values.at(input), frame.lanes);
-  });
-  step = scanStep(op, std::move(step), frame);
-  Values earlier = getIdentity(op, op.getIdentity(), frame.lanes), addresses;
-  for (auto [result, value] : llvm::zip_equal(op.getResults(), earlier)) {
-    Value &slots = carrySlots[result];
-    if (!slots)
-      slots = allocate(value.getType(), carries);
-    addresses.push_back(carries == 1
-                            ? slots
-                            : LLVM::GEPOp::create(builder, slots.getType(),
-                                                  value.getType(), slots,
-                                                  frame.carry));
-    value = choose(
-        frame.isFirstStep, value,
-        LLVM::LoadOp::create(builder, value.getType(), addresses.back()));
-  }
-  Values totals = combine(op.getCombiner(), earlier, step, frame);
-  for (auto [total, address] : llvm::zip_equal(totals, addresses))
-    LLVM::StoreOp::create(builder, spreadLast(total, frame), address);
-  return totals;
-}
-
-/// Adding to one running total loses accuracy in step with the number of terms.
-/// Adding up blocks of 32, then blocks of those, and so on, does not. A product
-/// gains nothing from any order.
-static unsigned getCascadeDepth(FoldOp fold, const Loop &loop, int64_t step) {
-  bool addsFloats = llvm::any_of(getYielded(fold.getCombiner()), [](Value v) {
-    auto sum = v.getDefiningOp<arith::AddFOp>();
-    return sum && isa<BlockArgument>(sum.getLhs());
-  });
-  int64_t trips = loop.extent.getConstant().value_or(INT64_MAX) / step;
-  unsigned depth = 1;
-  for (; addsFloats && depth < 4 && trips > 32; trips /= 32)
-    ++depth;
-  return depth;
-}
-
-Emitter::Values Emitter::accumulate(FoldOp fold, const Loop &loop, Value begin,
-                                    Value end, int64_t step, const Frame &frame,
-                                    unsigned lanes, LoopBody body) {
-  Values identity = getIdentity(fold, fold.getIdentity(), lanes);
-  OpBuilder::InsertionGuard guard(builder);
-  SmallVector<scf::ForOp> nest;
-  for (unsigned level = getCascadeDepth(fold, loop, step); level-- > 0;) {
-    Value stride = getIndex(step << (5 * level));
-    nest.push_back(scf::ForOp::create(builder, begin, end, stride, identity));
-    builder.setInsertionPointToEnd(nest.back().getBody());
-    begin = nest.back().getInductionVar();
-    if (level > 0)
-      end = apply<arith::MinSIOp>(apply<arith::AddIOp>(begin, stride), end);
-  }
-  Values total = body(begin);
-  for (scf::ForOp level : llvm::reverse(nest)) {
-    builder.setInsertionPointToEnd(level.getBody());
-    scf::YieldOp::create(
-        builder,
-        combine(fold.getCombiner(), level.getRegionIterArgs(), total, frame));
-    total = level.getResults();
-  }
-  return total;
-}
-
-Emitter::Values Emitter::emitElement(FoldOp fold, const Loop &loop, Value index,
-                                     Frame frame) {
-  frame.symbols[loop.name] = index;
-  return emitRegion(fold.getBody(), std::move(frame));
-}
-
-Emitter::Values
-Emitter::foldOuterLoops(FoldOp fold, ArrayRef<Loop> loops, const Frame &frame,
-                        unsigned lanes,
-                        function_ref<Values(const Frame &)> emitInnermost) {
-  if (loops.size() == 1)
-    return emitInnermost(frame);
-  const Loop &loop = loops.front();
-  return accumulate(fold, loop, getIndex(0), emitSize(loop.extent, frame), 1,
-                    frame, lanes, [&](Value index) {
-                      Frame inner = frame;
-                      inner.symbols[loop.name] = index;
-                      return foldOuterLoops(fold, loops.drop_front(), inner,
-                                            lanes, emitInnermost);
-                    });
-}
-
-Emitter::Values Emitter::emitFold(FoldOp fold, const Frame &frame) {
-  ArrayRef<Loop> loops = indexing.getLoops(fold);
-  return foldOuterLoops(fold, loops, frame, frame.lanes, [&](const Frame &in) {
-    return accumulate(fold, loops.back(), getIndex(0),
-                      emitSize(loops.back().extent, in), 1, in, in.lanes,
-                      [&](Value index) {
-                        return emitElement(fold, loops.back(), index, in);
-                      });
-  });
 }

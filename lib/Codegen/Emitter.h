@@ -13,6 +13,7 @@
 #include "argand/Codegen/Indexing.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace argand {
@@ -29,9 +30,11 @@ struct Frame {
   /// The lanes that count, at least one of them. Null if all do.
   mlir::Value mask;
 
-  /// Along the loop that prefixes follow: whether this is the first step, and
-  /// which of the `carries` that each prefix keeps is this point's.
-  mlir::Value isFirstStep, carry;
+  /// For folds and prefixes: the number of the work item, of its piece, of the
+  /// thread among those that share the piece, and of the vector within it.
+  mlir::Value item, piece, member, vector;
+  /// Whether this thread is the one that writes what its team has in common.
+  mlir::Value isLeader;
 
   /// Whether the expression mentions a lookup's value that differs by lane.
   bool isIndirect(const SizeExpr &expr) const;
@@ -82,6 +85,9 @@ protected:
   void bindPosition(Value position, llvm::ArrayRef<Loop> loops, Frame &frame);
 
   Value getIndex(int64_t value);
+  Value getBool(bool value);
+  /// Divides by a size. The dividend must not be negative.
+  Value divide(Value dividend, const SizeExpr &divisor, const Frame &frame);
   /// Broadcasts a scalar, unless there is one lane.
   Value spread(Value value, unsigned lanes);
   /// The mask of the first `count` lanes.
@@ -101,28 +107,59 @@ protected:
   /// are any. Its results are zero if there are none.
   Values emitWhere(Value condition, Frame frame, mlir::TypeRange types,
                    llvm::function_ref<Values(Frame &)> body);
+  void when(Value condition, llvm::function_ref<void()> then);
+  /// Runs `body` on each index of a range.
+  mlir::scf::ForOp emitFor(Value begin, Value end,
+                           llvm::function_ref<void(Value)> body,
+                           int64_t step = 1);
+  static void unroll(mlir::scf::ForOp loop, int32_t count);
   static unsigned getLanes(Value value);
   /// The type that holds a value of the kernel's in each lane.
   mlir::Type getRegisterType(mlir::Type scalar, unsigned lanes);
+  llvm::SmallVector<mlir::Type> getRegisterTypes(mlir::Operation *op,
+                                                 unsigned lanes);
 
-  /// Emits a fold as loops that each lane runs through alone.
-  virtual Values emitFold(FoldOp fold, const Frame &frame);
-  /// Accumulates over all but the innermost of a fold's loops, which is left to
-  /// `emitInnermost`.
-  Values
-  foldOuterLoops(FoldOp fold, llvm::ArrayRef<Loop> loops, const Frame &frame,
-                 unsigned lanes,
-                 llvm::function_ref<Values(const Frame &)> emitInnermost);
-  /// Combines `body(k)` for `k` from `begin` to `end`, in `loop`.
-  Values accumulate(FoldOp fold, const Loop &loop, Value begin, Value end,
-                    int64_t step, const Frame &frame, unsigned lanes,
-                    LoopBody body);
+  // Folds and prefixes, in EmitTotals.cpp.
+  virtual Values emitFold(FoldOp fold, const Frame &frame) = 0;
+  /// Combines `body(k)` for `k` from 0 to `count`, which is at most `bound`. A
+  /// sum of floats adds up blocks, then blocks of those, of the given sizes.
+  Values accumulate(FoldOp fold, Value count, const SizeExpr &bound,
+                    llvm::ArrayRef<int64_t> blocks, unsigned lanes,
+                    const Frame &frame, LoopBody body);
+  static bool addsFloats(FoldOp fold);
+  /// Combines the halves of the vectors until one lane is left.
+  Values foldLanes(FoldOp fold, Values totals, const Frame &frame);
   Values combine(mlir::Region &combiner, mlir::ValueRange a, mlir::ValueRange b,
                  Frame frame);
-  Values getIdentity(mlir::Operation *op, mlir::ArrayAttr numbers,
-                     unsigned lanes);
-  /// Emits a fold's body with `loop` at `index`.
-  Values emitElement(FoldOp fold, const Loop &loop, Value index, Frame frame);
+  /// Of a fold or a prefix.
+  Values getIdentity(mlir::Operation *op, unsigned lanes);
+  /// Arrays on the stack, with `vectorCount` registers for each of the values.
+  Values allocateArrays(mlir::ValueRange values, unsigned lanes);
+  Values loadArrays(mlir::ValueRange arrays, const Frame &frame);
+  void storeArrays(mlir::ValueRange values, mlir::ValueRange arrays,
+                   const Frame &frame);
+
+  // Rows in pieces, in EmitPieces.cpp.
+  /// A symbol for a size that the host computes, unless it is a constant.
+  SizeExpr derive(llvm::StringRef name, const SizeExpr &value);
+  /// Cuts the rows of each of `items` into as many pieces as all limits allow.
+  void cutIntoPieces(const SizeExpr &items, llvm::ArrayRef<SizeExpr> limits);
+  bool isCut() const { return pieces != 1; }
+  /// Whether this call leaves each row in one piece.
+  Value isWhole(const Frame &frame);
+  /// The first and the end of the steps that are the frame's piece's.
+  std::pair<Value, Value> getPiece(const SizeExpr &steps, const Frame &frame);
+  /// Whether this pass runs the fold's body, or the scan's, or the writes.
+  Value isFoldingPass(FoldOp fold, const Frame &frame);
+  Value isScanningPass();
+  Value isWritingPass(const Frame &frame);
+  /// The fold's result, once it is known, given that of the frame's piece.
+  Values joinPieces(FoldOp fold, const Values &own, const Frame &frame);
+  /// Combines `body(p)` for each piece.
+  virtual Values foldPieces(FoldOp fold, const Frame &frame, LoopBody body);
+  /// These stand before and after the loop that prefixes follow.
+  void beginScan(const Frame &frame);
+  void endScan(const Frame &frame);
 
   /// Where one step of a prefix covers several iterations of its loop: combines
   /// each with those before it in the step, and spreads the last over the step.
@@ -151,8 +188,13 @@ protected:
   mlir::ImplicitLocOpBuilder builder;
   /// Whether stores of whole vectors bypass the caches.
   bool streams = false;
-  /// How many sets of running values each prefix keeps.
-  int64_t carries = 1;
+  /// How many vectors of a work item keep totals at once.
+  int64_t vectorCount = 1;
+  /// The iterations in one step of a prefix, as lanes and as threads.
+  int64_t scanLanes = 1, scanThreads = 1;
+  /// How often to unroll the innermost loop of a fold, or 0 to leave it be.
+  int32_t foldUnrolling = 0;
+  SizeExpr pieces = 1;
   /// The first block of the function being built.
   mlir::Block *entry = nullptr;
 
@@ -162,7 +204,6 @@ private:
   Value floorDivide(Value dividend, bool mayBeNegative, const SizeExpr &divisor,
                     const Frame &frame);
   Value emitQuotient(mlir::arith::FloorDivSIOp op, const Frame &frame);
-  Value divide(Value dividend, const SizeExpr &divisor, const Frame &frame);
   Value emitLaneSizes(const SizeExpr &expr, const Frame &frame);
   Value emitPredicate(const Predicate &predicate, const Frame &frame);
   /// The frame of one lane alone.
@@ -177,15 +218,33 @@ private:
 
   // Arithmetic and control, in Emitter.cpp.
   Value getLaneNumbers(mlir::Type type, unsigned lanes);
-  Values emitPrefix(PrefixOp op, const Frame &frame);
-  llvm::SmallVector<mlir::Type> getRegisterTypes(mlir::Operation *op,
-                                                 unsigned lanes);
   Value getConstant(mlir::TypedAttr value, unsigned lanes);
   Values emitArithmetic(mlir::Operation *op, const Frame &frame);
   Values emitBranch(BranchOp branch, const Frame &frame);
   Value roundToBF16(Value value);
   bool isWidened(mlir::Type type) const { return type.isBF16() && !hasBF16; }
   static mlir::Type getVectorType(mlir::Type element, unsigned lanes);
+
+  // In EmitTotals.cpp.
+  Values getCarries(PrefixOp op, const Frame &frame);
+  Values emitPrefix(PrefixOp op, const Frame &frame);
+
+  // In EmitPieces.cpp.
+  unsigned getPassCount() const;
+  SizeExpr getScratchBytes() const;
+  Value
+  isPass(mlir::Operation *op, unsigned step,
+         mlir::arith::CmpIPredicate relation = mlir::arith::CmpIPredicate::eq);
+  Value isJoiningPass(mlir::Operation *op, const Frame &frame);
+  /// Whether this pass only finds the total of a piece.
+  Value isTotalingPass(PrefixOp op, const Frame &frame);
+  /// Whether each lane or thread then keeps its own, which takes no shuffles.
+  bool totalsByLane(PrefixOp op) const;
+  Value getCell(Value result, Value piece, const Frame &frame);
+  Values loadCells(mlir::Operation *op, Value piece, const Frame &frame);
+  void storeCells(mlir::Operation *op, mlir::ValueRange values, Value piece,
+                  const Frame &frame);
+  void scanPieces(PrefixOp op, const Frame &frame);
 
   // Memory, in EmitAccess.cpp.
   /// What one lane of an access moves: `count` words of a type that memory
@@ -209,7 +268,8 @@ private:
                    const Frame &frame);
   void writeWords(const Access &access, const Words &words, Values values,
                   const Frame &frame);
-  Value applySign(LoadOp load, Value value, const Frame &frame);
+  Value applySign(const Access &access, mlir::Operation *op, Value value,
+                  const Frame &frame);
   void emitLoad(const Access &access, Frame &frame);
   void emitStore(const Access &access, const Frame &frame);
 
@@ -222,14 +282,15 @@ private:
     Value reciprocal, shift;
   };
   llvm::SmallVector<Divisor> divisors;
-  llvm::DenseMap<Value, Value> carrySlots;
+  llvm::DenseMap<mlir::Operation *, Values> carries;
+  Loops derived;
+  SizeExpr itemCount;
+  Value pass, scratch;
+  /// For each result of a fold or prefix, the bytes in a cell of all before it.
+  llvm::DenseMap<Value, int64_t> cellOffsets;
+  int64_t cellBytes = 0;
   llvm::DenseMap<unsigned, Value> signs;
 };
-
-/// Whether the op changes memory.
-inline bool isWrite(mlir::Operation *op) {
-  return llvm::isa<StoreOp, AccumulateOp, ReportOp>(op);
-}
 
 /// Fails with an error if the module already has a symbol of this name.
 mlir::LogicalResult checkNameIsFree(mlir::ModuleOp module,

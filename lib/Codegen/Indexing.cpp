@@ -3,6 +3,7 @@
 #include "argand/Codegen/Indexing.h"
 
 #include <numeric>
+#include <set>
 
 using namespace argand;
 using namespace mlir;
@@ -17,19 +18,17 @@ Layout Layout::getDense(KernelOp kernel) {
 Layout Layout::getStrided(KernelOp kernel) {
   Layout layout = getDense(kernel);
   for (BlockArgument buffer : kernel.getBuffers()) {
-    BufferRole role = kernel.getRole(buffer.getArgNumber());
     if (!kernel.isStrided(buffer.getArgNumber()))
       continue;
     layout.denseFrom[buffer.getArgNumber()] = static_cast<int32_t>(
-        getShape(buffer).size() - (role == BufferRole::StridedPairs));
+        getShape(buffer).size() - kernel.isStridedPairs(buffer.getArgNumber()));
     layout.signs = true;
   }
   return layout;
 }
 
 SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
-                                                   const Layout &layout,
-                                                   unsigned divisors) {
+                                                   const Layout &layout) {
   using Kind = KernelParameter::Kind;
   SmallVector<KernelParameter> parameters;
   auto buffers = llvm::seq<unsigned>(kernel.getBuffers().size());
@@ -45,7 +44,20 @@ SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
   }
   if (isSort(kernel))
     parameters.push_back({Kind::RunLength, 0});
-  for (unsigned divisor : llvm::seq(divisors))
+  return parameters;
+}
+
+SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
+                                                   VariantAttr variant) {
+  using Kind = KernelParameter::Kind;
+  SmallVector<KernelParameter> parameters = getParameters(
+      kernel, Layout{llvm::to_vector(variant.getDenseFrom().asArrayRef()),
+                     variant.getSigns()});
+  for (unsigned size : llvm::seq<unsigned>(variant.getDerived().size()))
+    parameters.push_back({Kind::Derived, size});
+  if (variant.getPasses() > 0)
+    parameters.append({{Kind::Pass, 0}, {Kind::Scratch, 0}});
+  for (unsigned divisor : llvm::seq<unsigned>(variant.getDivisors().size()))
     parameters.append({{Kind::Reciprocal, divisor}, {Kind::Shift, divisor}});
   return parameters;
 }
@@ -62,6 +74,7 @@ Indexing::Indexing(KernelOp kernel, Layout layout)
   kernel.walk([&](FoldOp fold) { collapseLoops(fold, fold.getLoops()); });
   facts.addLoops(getLoops(kernel));
   kernel.getBody()->walk([&](Operation *op) { findVariance(op); });
+  findRevisitedLoops();
 }
 
 std::string Indexing::getStrideName(unsigned buffer, unsigned axis) {
@@ -79,8 +92,7 @@ bool Indexing::hasSigns(BlockArgument buffer) const {
 SizeExpr Indexing::getOffset(BlockArgument buffer,
                              ArrayRef<SizeExpr> index) const {
   unsigned number = buffer.getArgNumber(), open = layout.denseFrom[number];
-  int64_t unit =
-      getKernel().getRole(number) == BufferRole::StridedPairs ? 2 : 1;
+  int64_t unit = getKernel().isStridedPairs(number) ? 2 : 1;
   SizeExpr offset =
       linearize(index.drop_front(open), getShape(buffer).drop_front(open));
   for (unsigned axis = 0; axis < open; ++axis)
@@ -111,8 +123,7 @@ void Indexing::groupAccesses(Block &block) {
     if (!isa<LoadOp, StoreOp>(op))
       continue;
     auto buffer = cast<BlockArgument>(op.getOperands().back());
-    Shape index = isa<LoadOp>(op) ? cast<LoadOp>(op).getIndex()
-                                  : cast<StoreOp>(op).getIndex();
+    Shape index = getAccessedIndex(&op);
     unsigned width = 1, slot = 0;
     if (static_cast<size_t>(layout.denseFrom[buffer.getArgNumber()]) <
         index.size()) {
@@ -165,12 +176,11 @@ void Indexing::walkExprs(Operation *op,
       visit(collapse(loop.extent, op));
   if (auto prefix = dyn_cast<PrefixOp>(op))
     visit(prefix.getLoop());
-  // The last index tells which part of a complex number is read.
-  if (auto load = dyn_cast<LoadOp>(op)) {
-    auto buffer = cast<BlockArgument>(load.getBuffer());
-    if (hasSigns(buffer) &&
-        getKernel().getRole(buffer.getArgNumber()) == BufferRole::StridedPairs)
-      visit(collapse(load.getIndex().back(), op));
+  // The last index tells which part of a complex number is meant.
+  if (isa<LoadOp, StoreOp>(op)) {
+    auto buffer = cast<BlockArgument>(op->getOperands().back());
+    if (hasSigns(buffer) && getKernel().isStridedPairs(buffer.getArgNumber()))
+      visit(collapse(getAccessedIndex(op).back(), op));
   }
 }
 
@@ -218,10 +228,11 @@ SizeExpr Indexing::collapse(const SizeExpr &expr, Operation *user) const {
 //===----------------------------------------------------------------------===//
 
 const Loop *Indexing::getLaneLoop(const Access &access, bool alongFolds) const {
-  Operation *owner = kernel;
-  if (alongFolds)
-    owner = access.members.front().op->getParentOfType<FoldOp>();
-  return owner && !getLoops(owner).empty() ? &getLoops(owner).back() : nullptr;
+  ArrayRef<Loop> nest = alongFolds ? getRevisitedLoops() : getKeptLoops();
+  if (auto fold = access.members.front().op->getParentOfType<FoldOp>();
+      fold && alongFolds)
+    nest = getLoops(fold);
+  return nest.empty() ? nullptr : &nest.back();
 }
 
 const Loop *Indexing::getScanLoop() const {
@@ -239,10 +250,22 @@ bool Indexing::isOrdered(const Loop &loop) const {
          });
 }
 
+SizeExpr Indexing::getRowLength() const {
+  if (const Loop *loop = getScanLoop())
+    return loop->extent;
+  std::set<SizeExpr> lengths;
+  for (FoldOp fold : getKernel().getOps<FoldOp>())
+    lengths.insert(product(getExtents(fold.getLoops())));
+  if (revisitedCount > 0)
+    lengths.insert(product(getExtents(getRevisitedLoops())));
+  SizeExpr longest = *lengths.begin();
+  for (const SizeExpr &length : llvm::drop_begin(lengths))
+    longest = max(longest, length);
+  return longest;
+}
+
 bool Indexing::prefersFoldLoops() const {
-  if (getScanLoop() || accumulates())
-    return false;
-  if (!hasFolds() || getLoops(kernel).empty())
+  if (!hasFolds() || getKeptLoops().empty())
     return hasFolds();
   auto countContiguous = [&](bool alongFolds) {
     return llvm::count_if(accesses, [&](const Access &access) {
@@ -277,12 +300,41 @@ void Indexing::findVariance(Operation *op) {
       if (expr.mentions(loop.name))
         bits.set(number);
   });
+  unsigned level = 0;
+  auto follow = [&](Operation *source) {
+    bits |= variance.at(source);
+    level = std::max(level, levels.at(source) + isa<FoldOp, PrefixOp>(source));
+  };
   for (Value operand : op->getOperands())
     if (Operation *source = operand.getDefiningOp())
-      bits |= variance.at(source);
+      follow(source);
   for (Region &region : op->getRegions())
-    bits |= variance.at(&region.front().back());
+    follow(&region.front().back());
   variance[op] = bits;
+  levels[op] = level;
+  levelCount = std::max(levelCount, level + isa<FoldOp, PrefixOp>(op));
+}
+
+void Indexing::findRevisitedLoops() {
+  if (!hasFolds())
+    return;
+  Loops kept, revisited;
+  for (const Loop &loop : getLoops(kernel)) {
+    bool isKept = llvm::any_of(kernel.getOps<FoldOp>(), [&](FoldOp fold) {
+      return varies(fold, loop.name);
+    });
+    (isKept ? kept : revisited).push_back(loop);
+  }
+  revisitedCount = revisited.size();
+  kept.append(revisited);
+  loops[kernel] = kept;
+  kernel.getBody()->walk([&](Operation *op) { findVariance(op); });
+}
+
+bool Indexing::isAfterFolds(Operation *op) const {
+  return isWrite(op) ||
+         llvm::any_of(getRevisitedLoops(),
+                      [&](const Loop &loop) { return varies(op, loop.name); });
 }
 
 bool Indexing::varies(Operation *op, StringRef loop) const {

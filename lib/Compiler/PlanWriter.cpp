@@ -6,6 +6,7 @@
 #include "argand/Codegen/HostValues.h"
 #include "argand/Codegen/Indexing.h"
 #include "argand/Compiler/DTypes.h"
+#include "argand/Dialect/IR/Aliases.h"
 #include "llvm/Support/Path.h"
 
 using namespace argand;
@@ -50,7 +51,7 @@ public:
       else if (!isa<RaiseOp>(op) && !feedsOnlyHost(&op))
         return op.emitOpError("cannot stand beside launches");
     }
-    if (failed(writeResults()))
+    if (failed(writeResults()) || failed(writeAliases()))
       return failure();
     if (!sizes.isValid())
       return function.emitError("a size overflows 64 bits or is too complex");
@@ -199,6 +200,8 @@ private:
       auto name = function.getArgAttrOfType<StringAttr>(
           id, ArgandDialect::nameAttrName);
       plan.buffers[id].name = name ? name.str() : "arg" + std::to_string(id);
+      if (function.getArgAttr(id, ArgandDialect::contiguousAttrName))
+        plan.buffers[id].isContiguous = true;
       if (function.getArgAttr(id, ArgandDialect::complexAttrName))
         markComplex(id);
     }
@@ -208,6 +211,13 @@ private:
     Operation *returnOp = function.front().getTerminator();
     for (auto [number, result] : llvm::enumerate(returnOp->getOperands())) {
       BufferId id = buffers.lookup(result);
+      if (auto written = function.getResultAttrOfType<IntegerAttr>(
+              number, ArgandDialect::writesAttrName)) {
+        if (!plan.buffers[id].isWritten || id != written.getInt())
+          return returnOp->emitOpError("needs a launch that writes argument ")
+                 << written.getInt();
+        continue;
+      }
       if (id < plan.inputCount || llvm::is_contained(plan.results, id))
         return returnOp->emitOpError(
             "needs a launch of its own for each result");
@@ -218,12 +228,50 @@ private:
     return success();
   }
 
+  std::vector<SizeId> getSizes(ArrayRef<SizeExpr> exprs) {
+    std::vector<SizeId> ids;
+    ids.reserve(exprs.size());
+    for (const SizeExpr &expr : exprs)
+      ids.push_back(sizes.getSize(expr));
+    return ids;
+  }
+
+  LogicalResult writeAliases() {
+    using Op = runtime::Alias::Step::Op;
+    static_assert(static_cast<Op>(Alias::Step::Kind::Neg) == Op::Neg);
+    FailureOr<std::map<unsigned, Alias>> aliases = getDetachedAliases(function);
+    if (failed(aliases))
+      return failure();
+    for (const auto &[position, alias] : *aliases) {
+      if (position > plan.results.size() + plan.aliases.size())
+        return function.emitError("'argand.aliases' names too many results");
+      plan.aliases.push_back({position, alias.argument, {}, alias.replaces});
+      for (const Alias::Step &step : alias.steps)
+        plan.aliases.back().steps.push_back(
+            {static_cast<Op>(step.kind), getSizes(step.shape),
+             getSizes(step.getCoefficients().value_or(Shape()))});
+    }
+    return success();
+  }
+
   /// `ids` has the assertion's number in the place of a `status` buffer.
   runtime::Variant getVariant(LaunchOp launch, KernelOp kernel,
                               VariantAttr attribute, ArrayRef<BufferId> ids) {
     Substitution values = kernel.bindSymbols(launch.getSizes());
     auto bind = [&](const SizeExpr &expr) { return expr.substitute(values); };
+    SmallVector<SizeId> derived;
+    for (const Loop &size : attribute.getDerived()) {
+      derived.push_back(sizes.getSize(bind(size.extent)));
+      values[size.name] = sizes.define(size.name, derived.back());
+    }
     runtime::Variant variant;
+    if (attribute.getPasses() > 0) {
+      SizeId bytes = sizes.getSize(bind(attribute.getScratch()));
+      variant.passes = {attribute.getPasses(),
+                        static_cast<BufferId>(plan.buffers.size())};
+      plan.buffers.push_back(
+          {"", runtime::DType::UInt8, {{bytes, "scratch", {}}}});
+    }
     variant.name = attribute.getName().str();
     variant.entry = attribute.getEntry().str();
     variant.work = sizes.getSize(bind(attribute.getWork()));
@@ -262,6 +310,13 @@ private:
         return {To::Signs, ids[number]};
       case From::RunLength:
         return {To::RunLength};
+      case From::Derived:
+        return {To::Size, derived[number]};
+      case From::Pass:
+        return {To::Pass};
+      case From::Scratch:
+        return {To::Address,
+                variant.passes.value_or(runtime::Passes()).scratch};
       case From::Reciprocal:
       case From::Shift:
         break;
@@ -269,8 +324,7 @@ private:
       return {kind == From::Shift ? To::Shift : To::Reciprocal,
               sizes.getSize(bind(divisors[number]))};
     };
-    for (KernelParameter parameter :
-         getParameters(kernel, layout, divisors.size()))
+    for (KernelParameter parameter : getParameters(kernel, attribute))
       variant.parameters.push_back(translate(parameter));
     return variant;
   }
@@ -281,11 +335,14 @@ private:
     SmallVector<BufferId> ids;
     for (Value input : launch.getInputs())
       ids.push_back(buffers.lookup(input));
+    bool writesInput = false;
     size_t number = kernel.getBuffers().size() - launch.getNumResults();
     for (Value result : launch.getResults()) {
       BufferRole role = kernel.getRole(number++);
-      if (role == BufferRole::Update) {
+      if (role <= BufferRole::Update) {
         alias(result, launch.getInputs()[number - 1]);
+        plan.buffers[ids[number - 1]].isWritten = role != BufferRole::Update;
+        writesInput |= role != BufferRole::Update;
         continue;
       }
       if (role == BufferRole::Out)
@@ -300,6 +357,7 @@ private:
       step.variants.push_back(getVariant(launch, kernel, variant, ids));
       step.cost = sizes.getSize(variant.getCost().substitute(values));
     }
+    step.writesInput = writesInput;
     if (isSort(kernel))
       step.rounds = {
           sizes.getSize(kernel.getLoops().back().extent.substitute(values)),

@@ -35,7 +35,8 @@ SizeId SizeWriter::getSize(const Atom &atom) {
   static constexpr Opcode opcodes[] = {Opcode::Constant, Opcode::FloorDiv,
                                        Opcode::Mod, Opcode::Min, Opcode::Max};
   if (atom.isSymbol())
-    return plan.symbols[symbols.at(atom.getName())].value;
+    return hasSymbol(atom) ? plan.symbols[symbols.at(atom.getName())].value
+                           : definitions.at(atom.getName());
   SizeId lhs = getSize(atom.getLhs());
   return getNode(opcodes[static_cast<size_t>(atom.getKind())], lhs,
                  getSize(atom.getRhs()));

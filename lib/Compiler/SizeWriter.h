@@ -35,6 +35,12 @@ public:
   }
   /// Fills in the symbol's name, sign and reads.
   void addSymbol(const Atom &atom, runtime::Symbol symbol);
+  /// Names a size that is no symbol of the plan, until the name is used again.
+  SizeExpr define(llvm::StringRef name, SizeId value) {
+    std::string reserved = ("#" + name).str();
+    definitions[reserved] = value;
+    return SizeExpr::symbol(reserved);
+  }
 
   template <typename T>
   runtime::Formula getFormula(const T &expr) {
@@ -54,6 +60,7 @@ private:
   std::map<std::tuple<Opcode, int64_t, int64_t, SizeId>, SizeId> nodes;
   std::vector<uint32_t> reads;
   llvm::StringMap<uint32_t> symbols;
+  llvm::StringMap<SizeId> definitions;
   /// For tensors with no axes, and the scalars in their maps.
   llvm::DenseMap<mlir::Value, SizeId> values;
   bool valid = true;

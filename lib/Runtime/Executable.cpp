@@ -3,6 +3,7 @@
 #include "argand/Runtime/Executable.h"
 
 #include "Checks.h"
+#include "Overlap.h"
 #include "argand/Runtime/Message.h"
 
 #include <algorithm>
@@ -63,8 +64,17 @@ private:
   MaybeError perform(const Release &step);
   MaybeError perform(const ReadSize &step);
 
-  MaybeError launchOnce(const Launch &step,
-                        std::span<const EntryHandle> entries);
+  MaybeError launchVariant(const Launch &step,
+                           std::span<const EntryHandle> entries);
+  MaybeError launchPass(const Launch &step, const Variant &variant,
+                        EntryHandle entry);
+
+  /// Does nothing until every size is known.
+  MaybeError resolveAliases() const;
+  /// Raises what kernels have found in the data, if that needs no wait.
+  MaybeError takeErrorInData() const {
+    return executable.isAsynchronous ? std::nullopt : status.take();
+  }
 
   bool fits(const Variant &variant) const;
   const Variant *chooseVariant(const Launch &launch) const;
@@ -87,6 +97,7 @@ private:
   std::vector<int64_t> reads;
   size_t launchCount = 0;
   int64_t runLength = 1;
+  uint32_t pass = 0;
 };
 
 Executable::Call::Call(const Executable &executable,
@@ -111,17 +122,34 @@ Executable::Call::~Call() {
 }
 
 MaybeError Executable::Call::run() {
+  if (MaybeError error = resolveAliases())
+    return error;
   for (const Step &step : plan.steps)
     if (MaybeError error = std::visit(
             [&](const auto &action) { return perform(action); }, step))
       return error;
   // Kernels do not run in the order of their assertions, and the first that is
   // broken may be the cause of the rest.
-  if (!executable.isAsynchronous)
-    if (MaybeError error = status.take())
-      return error;
+  if (MaybeError error = takeErrorInData())
+    return error;
   for (BufferId result : plan.results)
     slots[result].owned = false;
+  return std::nullopt;
+}
+
+MaybeError Executable::Call::resolveAliases() const {
+  if (reads.size() < executable.readCount)
+    return std::nullopt;
+  if (options.aliases)
+    options.aliases->clear();
+  for (const Alias &alias : plan.aliases) {
+    Expected<AliasView> view = resolve(alias, plan.buffers[alias.input].name,
+                                       inputs[alias.input], sizes);
+    if (!view)
+      return view.takeError();
+    if (options.aliases)
+      options.aliases->push_back(std::move(*view));
+  }
   return std::nullopt;
 }
 
@@ -147,16 +175,18 @@ MaybeError Executable::Call::perform(const Allocate &step) {
 }
 
 MaybeError Executable::Call::perform(const Launch &step) {
+  if (MaybeError error = step.writesInput ? takeErrorInData() : std::nullopt)
+    return error;
   const std::vector<EntryHandle> &entries = executable.entries[launchCount++];
   if (!step.rounds)
-    return launchOnce(step, entries);
+    return launchVariant(step, entries);
 
   constexpr int64_t longest = std::numeric_limits<int64_t>::max();
   // It can lack a value only where there is no work.
   int64_t length = sizes.lookup(step.rounds->length).value_or(0);
   runLength = 1;
   for (bool traded = false; runLength < length || traded; traded = !traded) {
-    if (MaybeError error = launchOnce(step, entries))
+    if (MaybeError error = launchVariant(step, entries))
       return error;
     runLength = runLength > longest / 2 ? longest : 2 * runLength;
     for (auto [first, second] : step.rounds->pairs)
@@ -165,34 +195,47 @@ MaybeError Executable::Call::perform(const Launch &step) {
   return std::nullopt;
 }
 
-MaybeError Executable::Call::launchOnce(const Launch &step,
-                                        std::span<const EntryHandle> entries) {
+MaybeError
+Executable::Call::launchVariant(const Launch &step,
+                                std::span<const EntryHandle> entries) {
   const Variant *variant = chooseVariant(step);
   if (!variant)
     return makeError(Error::Kind::Program, "no variant of kernel '",
                      step.kernel, "' fits the call");
-  int64_t work = sizes[variant->work];
-  if (work == 0)
+  if (sizes[variant->work] == 0)
     return std::nullopt;
 
-  parameters.resize(variant->parameters.size());
+  EntryHandle entry = entries[variant - step.variants.data()];
+  const std::optional<Passes> &passes = variant->passes;
+  pass = 0;
+  if (!passes || !sizes.holds(plan.buffers[passes->scratch].shape[0].value))
+    return launchPass(step, *variant, entry);
+  MaybeError error = perform(Allocate{passes->scratch});
+  for (; !error && pass < passes->count; ++pass)
+    error = launchPass(step, *variant, entry);
+  return error ? error : perform(Release{passes->scratch});
+}
+
+MaybeError Executable::Call::launchPass(const Launch &step,
+                                        const Variant &variant,
+                                        EntryHandle entry) {
+  parameters.resize(variant.parameters.size());
   std::ranges::transform(
-      variant->parameters, parameters.begin(),
+      variant.parameters, parameters.begin(),
       [&](const Parameter &parameter) { return evaluate(parameter); });
   // The cost is only a hint, so one that overflows is no error.
   int64_t cost =
       sizes.lookup(step.cost).value_or(std::numeric_limits<int64_t>::max());
 
   if (options.listener)
-    options.listener->beforeLaunch(step, *variant);
-  MaybeError error = executable.backend->launch(
-      {.entry = entries[variant - step.variants.data()],
-       .parameters = parameters,
-       .work = work,
-       .cost = cost,
-       .threads = options.threads,
-       .blockSize = variant->blockSize,
-       .stream = options.stream});
+    options.listener->beforeLaunch(step, variant);
+  MaybeError error = executable.backend->launch({.entry = entry,
+                                                 .parameters = parameters,
+                                                 .work = sizes[variant.work],
+                                                 .cost = cost,
+                                                 .threads = options.threads,
+                                                 .blockSize = variant.blockSize,
+                                                 .stream = options.stream});
   if (options.listener)
     options.listener->afterLaunch();
   return error;
@@ -225,7 +268,7 @@ MaybeError Executable::Call::perform(const ReadSize &step) {
   if (!known)
     return known.takeError();
   sizes = std::move(*known);
-  return std::nullopt;
+  return resolveAliases();
 }
 
 bool Executable::Call::fits(const Variant &variant) const {
@@ -266,6 +309,8 @@ int64_t Executable::Call::evaluate(const Parameter &parameter) const {
     return getShift(sizes[parameter.index]);
   case Parameter::Kind::RunLength:
     return runLength;
+  case Parameter::Kind::Pass:
+    return pass;
   }
   __builtin_unreachable();
 }
@@ -281,7 +326,7 @@ Expected<Executable> Executable::load(Plan plan,
                                       std::unique_ptr<Backend> backend) {
   Executable executable(std::move(plan), std::move(backend));
   for (const Step &step : executable.plan.steps) {
-    executable.readsSizes |= std::holds_alternative<ReadSize>(step);
+    executable.readCount += std::holds_alternative<ReadSize>(step);
     const auto *launch = std::get_if<Launch>(&step);
     if (!launch)
       continue;
@@ -294,6 +339,7 @@ Expected<Executable> Executable::load(Plan plan,
       entries.push_back(*entry);
     }
   }
+  executable.restrictsLayouts = runtime::restrictsLayouts(executable.plan);
   executable.isAsynchronous = executable.backend->isAsynchronous();
   if (executable.isAsynchronous) {
     Expected<Status> status = executable.createStatus();
@@ -310,7 +356,10 @@ MaybeError Executable::run(std::span<const TensorView> inputs,
   Expected<SizeValues> sizes = checkCall(plan, inputs);
   if (!sizes)
     return sizes.takeError();
-  if (readsSizes)
+  if (restrictsLayouts)
+    if (MaybeError error = checkLayouts(plan, inputs))
+      return error;
+  if (readCount > 0)
     if (MaybeError error = backend->checkCanWait(options.stream))
       return makeError(error->kind,
                        "the program must wait for a size that comes from "

@@ -1,4 +1,4 @@
-"""The core, rope and shapes workloads: each compiled once, and right at every size."""
+"""The core, rope, shapes and math workloads: each compiled once, and right at every size."""
 
 import functools
 import math
@@ -109,9 +109,13 @@ def stored_intermediates(name, sizes):
     return stored
 
 
-# `normalise` stores two numbers for each row.
+@pytest.mark.parametrize("name", [name for name in NAMES if WORKLOADS[name].group == "math"])
+def test_arithmetic_reductions_and_scans_fuse_into_one_kernel(name):
+    assert len(compiled(name).kernels) == 1
+
+
 @pytest.mark.numeric
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "normalise"])
+@each_workload
 def test_nothing_stored_grows_with_the_batch(name):
     case = WORKLOADS[name]
     sizes = case.others[-1]

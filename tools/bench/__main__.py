@@ -10,7 +10,7 @@ from bench.solver import measure_solver
 from bench.timing import keep_freed_memory
 from workloads import WORKLOADS
 
-DEFAULT_GROUPS = ["core", "rope", "shapes", "solver"]
+DEFAULT_GROUPS = ["core", "rope", "shapes", "math", "solver"]
 
 
 def main() -> int:

@@ -25,7 +25,7 @@ from bench.timing import WARM_UP_ROUNDS
 from equality import assert_equals_eager
 from workloads import WORKLOADS, Workload
 
-GROUPS = ("core", "rope", "shapes")
+GROUPS = ("core", "rope", "shapes", "math")
 ROUNDS = 31
 
 # The tests hold answers to a few ulps, on the CPU. At benchmark sizes that would take minutes, so

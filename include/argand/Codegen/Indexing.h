@@ -23,6 +23,10 @@
 // Order. All these loops may run in any order, or at once. A loop that a prefix
 // follows may not, nor one along which accumulations can meet.
 //
+// Revisiting. Were `x` divided by a fold of `x[b, s, k]`, no fold would depend
+// on `j`. Each fold is then computed once for a row, which `j` goes on to
+// revisit.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef ARGAND_CODEGEN_INDEXING_H
@@ -56,23 +60,40 @@ struct KernelParameter {
     Stride,
     Signs,
     RunLength,
+    Derived,
+    Pass,
+    Scratch,
     Reciprocal,
     Shift
   };
   Kind kind;
-  /// Of a buffer, a symbol or a divisor.
+  /// Of a buffer, a symbol, a derived size or a divisor.
   unsigned number;
   unsigned axis = 0;
 };
 
-/// The addresses, the sizes, each strided buffer's strides and signs, the
-/// length of the runs that a sort merges, and each divisor's reciprocal and
-/// shift.
-llvm::SmallVector<KernelParameter>
-getParameters(KernelOp kernel, const Layout &layout, unsigned divisors = 0);
+/// The addresses, the sizes, each strided buffer's strides and signs, and the
+/// length of the runs that a sort merges.
+llvm::SmallVector<KernelParameter> getParameters(KernelOp kernel,
+                                                 const Layout &layout);
+/// Those, then the derived sizes, any pass and scratch, and each divisor's
+/// reciprocal and shift.
+llvm::SmallVector<KernelParameter> getParameters(KernelOp kernel,
+                                                 VariantAttr variant);
 
 inline bool isSort(KernelOp kernel) {
   return !kernel.getOps<SortRowsOp>().empty();
+}
+
+/// Whether the op changes memory.
+inline bool isWrite(mlir::Operation *op) {
+  return llvm::isa<StoreOp, AccumulateOp, ReportOp>(op);
+}
+
+/// For a load or a store.
+inline Shape getAccessedIndex(mlir::Operation *op) {
+  auto load = llvm::dyn_cast<LoadOp>(op);
+  return load ? load.getIndex() : llvm::cast<StoreOp>(op).getIndex();
 }
 
 /// Loads, or stores, of elements that lie side by side; or one accumulation.
@@ -113,6 +134,17 @@ public:
 
   /// The collapsed loops of the kernel or of a fold.
   llvm::ArrayRef<Loop> getLoops(mlir::Operation *op) const;
+  /// The kernel's loops are those that are kept, then those that revisit a row.
+  llvm::ArrayRef<Loop> getKeptLoops() const {
+    return getLoops(kernel).drop_back(revisitedCount);
+  }
+  llvm::ArrayRef<Loop> getRevisitedLoops() const {
+    return getLoops(kernel).take_back(revisitedCount);
+  }
+  /// 0 if a revisited loop is empty, so that no row may be touched, or else 1.
+  SizeExpr hasPoints() const {
+    return min(product(getExtents(getRevisitedLoops())), 1);
+  }
   /// Restates an expression from the kernel's body in the collapsed loops.
   SizeExpr collapse(const SizeExpr &expr, mlir::Operation *user) const;
 
@@ -131,6 +163,12 @@ public:
   bool isOrdered(const Loop &loop) const;
 
   bool hasFolds() const { return loops.size() > 1; }
+  /// How many folds or prefixes, each waiting for the last, come before an op.
+  unsigned getLevel(mlir::Operation *op) const { return levels.at(op); }
+  /// The length of the longest such chain.
+  unsigned getLevelCount() const { return levelCount; }
+  /// The most iterations that a fold, the scan or the revisit has.
+  SizeExpr getRowLength() const;
   /// Whether memory is walked faster along the folds' innermost loops than
   /// along the kernel's.
   bool prefersFoldLoops() const;
@@ -144,6 +182,8 @@ public:
 
   /// Whether what an op computes or stores changes along a loop of the kernel.
   bool varies(mlir::Operation *op, llvm::StringRef loop) const;
+  /// Whether an op of the kernel is a write, or changes as a row is revisited.
+  bool isAfterFolds(mlir::Operation *op) const;
   /// The outer loop along which most of what the innermost loop reads stays the
   /// same, as a table does for every head. Null if there is none.
   const Loop *findReuseLoop() const;
@@ -154,6 +194,7 @@ private:
   void groupAccesses(mlir::Block &block);
   void collapseLoops(mlir::Operation *owner, const Loops &original);
   void findVariance(mlir::Operation *op);
+  void findRevisitedLoops();
   /// Visits the expressions that decide what the op itself does.
   void walkExprs(mlir::Operation *op,
                  llvm::function_ref<void(const SizeExpr &)> visit) const;
@@ -168,6 +209,9 @@ private:
   llvm::DenseMap<mlir::Operation *, Substitution> merged;
   /// For each op, a bit for each of the kernel's loops along which it varies.
   llvm::DenseMap<mlir::Operation *, llvm::SmallBitVector> variance;
+  llvm::DenseMap<mlir::Operation *, unsigned> levels;
+  unsigned levelCount = 0;
+  size_t revisitedCount = 0;
 };
 
 } // namespace argand

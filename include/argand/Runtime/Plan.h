@@ -119,6 +119,10 @@ struct Buffer {
   /// An int64 or float64 input with no axes, in the host's memory on any
   /// device.
   bool isScalar = false;
+  /// An input that the plan overwrites. The launches that do so come last.
+  bool isWritten = false;
+  /// An input that a call must pass contiguous.
+  bool isContiguous = false;
 };
 
 /// A condition on sizes that every call must meet.
@@ -155,6 +159,7 @@ struct Parameter {
     Reciprocal,
     Shift, ///< For the same `d`: `ceil(log2(d))`, or 0 if `d` is less than 1.
     RunLength, ///< See `Rounds`.
+    Pass,      ///< See `Passes`.
   };
   Kind kind = Kind::Size;
   uint32_t index = 0;
@@ -173,6 +178,14 @@ struct LayoutRule {
   bool allowsSigns = false;
 };
 
+/// Repeats a launch whose rows are cut into pieces, with `Pass` counting from
+/// 0. If the sizes make `scratch` empty, one pass does it all.
+struct Passes {
+  uint32_t count = 1;
+  /// Bytes, on one axis, that live as long as the launch.
+  BufferId scratch = 0;
+};
+
 /// One compiled form of a kernel.
 ///
 /// On the CPU `entry` is
@@ -189,6 +202,7 @@ struct Variant {
   SizeId work = 0;
   /// Threads in a block, on a GPU.
   uint32_t blockSize = 0;
+  std::optional<Passes> passes = {};
 };
 
 struct Allocate {
@@ -216,6 +230,7 @@ struct Launch {
   /// Roughly how many simple scalar operations the launch performs.
   SizeId cost = 0;
   std::optional<Rounds> rounds = {};
+  bool writesInput = false;
 };
 
 /// Waits for the launches so far, raises any assertion that they broke, and
@@ -225,6 +240,36 @@ struct ReadSize {
 };
 
 using Step = std::variant<Allocate, Launch, Release, ReadSize>;
+
+/// A result that shares an input's memory, so that no kernel computes it.
+struct Alias {
+  /// One view op, on what the steps before it gave.
+  struct Step {
+    enum class Op : uint8_t {
+      Reindex,
+      Reshape,
+      ViewAsReal,
+      ViewAsComplex,
+      Real,
+      Imag,
+      Conj,
+      Neg,
+    };
+    Op op = Op::Reshape;
+    /// For a reindex and a reshape.
+    std::vector<SizeId> shape = {};
+    /// For a reindex. For each axis of the source, the first position and then
+    /// how far each axis of the result moves it.
+    std::vector<SizeId> coefficients = {};
+  };
+  /// Among all that a call returns. `Plan::results` fill the other positions.
+  uint32_t position = 0;
+  BufferId input = 0;
+  /// With none, the result is the input itself.
+  std::vector<Step> steps = {};
+  /// Whether the caller's tensor is to take this layout, as after `x.t_()`.
+  bool replaces = false;
+};
 
 enum class Device : uint8_t { CPU, CUDA };
 
@@ -250,6 +295,8 @@ struct Plan {
   uint32_t inputCount = 0;
   /// Distinct buffers, none of them an input.
   std::vector<BufferId> results;
+  /// In the order of their positions.
+  std::vector<Alias> aliases;
   /// Checked in order, after the inputs' shapes, and as early as each can be.
   std::vector<Constraint> constraints;
   std::vector<Assertion> assertions;

@@ -2,6 +2,7 @@
 
 #include "KernelBuilder.h"
 #include "argand/Codegen/Passes.h"
+#include "argand/Dialect/IR/Aliases.h"
 #include "argand/Dialect/Transforms/Patterns.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -129,13 +130,18 @@ struct FusePass : argand::impl::FusePassBase<FusePass> {
       inputs.push_back(buffers.consumed.at(operand));
     for (auto [input, type] : llvm::zip(inputs, types))
       input = castTo(builder, input, type);
+    size_t written =
+        llvm::count_if(llvm::seq<unsigned>(types.size()), [&](unsigned buffer) {
+          return kernel.isWritten(buffer);
+        });
     ++numLaunches;
     return LaunchOp::create(builder, location,
-                            ArrayRef(types).drop_front(fused.inputs.size()),
+                            ArrayRef(types).take_back(written),
                             kernel.getSymName(), fused.sizes, inputs);
   }
 
   LogicalResult fuse(func::FuncOp function, SymbolTable &symbols) {
+    detachAliases(function);
     Block &body = function.front();
     Partition plan = partition(body);
     auto order = llvm::to_vector(llvm::seq<unsigned>(plan.groups.size()));
@@ -194,7 +200,26 @@ struct FusePass : argand::impl::FusePassBase<FusePass> {
     for (Operation *op : llvm::reverse(replaced))
       if (!isa<RequireOp, BindOp>(op) && op->use_empty())
         op->erase();
+    writeArguments(function, plan.phases.back().facts, symbols);
     return success();
+  }
+
+  /// Comes last, so that every other kernel sees the arguments as they were.
+  void writeArguments(func::FuncOp function, const Facts &facts,
+                      SymbolTable &symbols) {
+    Operation *returnOp = function.front().getTerminator();
+    for (OpOperand &result : returnOp->getOpOperands()) {
+      auto number = function.getResultAttrOfType<IntegerAttr>(
+          result.getOperandNumber(), ArgandDialect::writesAttrName);
+      if (!number)
+        continue;
+      FusedKernel copy = buildWriteBack(
+          result.get(), function.getArgument(number.getInt()), facts);
+      canonicalize(copy, facts);
+      LaunchOp written = launch(std::move(copy), returnOp, Buffers(), symbols);
+      OpBuilder builder(returnOp);
+      result.set(castTo(builder, written.getResult(0), result.get().getType()));
+    }
   }
 
   SmallVector<KernelOp> kernels;

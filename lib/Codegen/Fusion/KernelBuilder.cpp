@@ -24,8 +24,8 @@ static constexpr unsigned maxRefinements = 24;
 namespace {
 using Scalars = SmallVector<Value, 2>;
 
-/// A block being filled. It uses no scalar from outside, so that its op can
-/// later merge with a sibling wherever that stands.
+/// A block being filled. It uses no scalar from outside but hoisted ones, so
+/// that its op can later merge with a sibling.
 struct Scope {
   OpBuilder builder;
   Facts facts;
@@ -79,10 +79,12 @@ private:
 
     Scope scope(body, facts);
     scope.facts.addLoops(space.getLoops());
+    root = &scope;
     if (work.traversal.kind == Traversal::Kind::Sort)
       buildSort(fused, scope);
     else
       buildWrites(fused, space.getPositions(), scope);
+    root = nullptr;
     fused.kernel->setRoles(roles);
     fused.inputs = llvm::to_vector(inputs.keys());
     return fused;
@@ -112,6 +114,7 @@ private:
       if (scatters)
         fused.updated.push_back(&scatter.getBaseMutable());
       for (Shape index : positions) {
+        point = index;
         if (scatters) {
           writes.emplace_back(number, planUpdate(scatter, index, scope));
           continue;
@@ -126,9 +129,11 @@ private:
       }
     }
     for (auto [number, assertion] : llvm::enumerate(work.assertions))
-      for (const Shape &index : positions)
+      for (const Shape &index : positions) {
+        point = index;
         writes.emplace_back(work.outputs.size() + number,
                             planReport(assertion, index, scope));
+      }
 
     for (const Output &output : work.outputs)
       addBuffer(output.value, scatters ? BufferRole::Update : BufferRole::Out);
@@ -191,6 +196,21 @@ private:
     if (!result)
       return load(tensor, index, scope);
 
+    auto hoisted = partition.hoisted.find(result.getOwner());
+    if (hoisted == partition.hoisted.end())
+      return recall(result, index, scope);
+    OpBuilder::InsertionGuard guard(root->builder);
+    if (&scope != root)
+      root->builder.setInsertionPoint(body->findAncestorOpInBlock(
+          *scope.builder.getBlock()->getParentOp()));
+    return recall(
+        result,
+        substitute(hoisted->second, bindLoops(getDomainLoops(work), point)),
+        *root);
+  }
+
+  /// Computes an element, unless the scope has it.
+  Value recall(OpResult result, const Shape &index, Scope &scope) {
     std::pair<const void *, Shape> key(result.getOwner(), index);
     auto found = scope.computed.find(key);
     if (found == scope.computed.end()) {
@@ -211,12 +231,8 @@ private:
       return BufferRole::In;
     if (isScalarArgument(tensor))
       return BufferRole::Scalar;
-    auto function =
-        cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
-    return function.getArgAttr(argument.getArgNumber(),
-                               ArgandDialect::complexAttrName)
-               ? BufferRole::StridedPairs
-               : BufferRole::Strided;
+    return isComplexArgument(argument) ? BufferRole::StridedPairs
+                                       : BufferRole::Strided;
   }
 
   Value load(Value tensor, const Shape &index, Scope &scope) {
@@ -485,10 +501,19 @@ private:
   bool tooComplex = false;
 
   Block *body = nullptr;
+  Scope *root = nullptr;
+  /// The position in the group's domain that is being written.
+  Shape point;
   llvm::MapVector<Value, Value> inputs;
   SmallVector<int32_t> roles;
 };
 } // namespace
+
+bool argand::isComplexArgument(BlockArgument argument) {
+  auto function = cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return function.getArgAttr(argument.getArgNumber(),
+                             ArgandDialect::complexAttrName) != nullptr;
+}
 
 FailureOr<FusedKernel> argand::buildKernel(const Partition &partition,
                                            unsigned group) {

@@ -24,6 +24,14 @@ struct FusedKernel {
 mlir::FailureOr<FusedKernel> buildKernel(const Partition &partition,
                                          unsigned group);
 
+/// Builds the kernel that copies a buffer into a caller's tensor. Both are
+/// among its `inputs`.
+FusedKernel buildWriteBack(mlir::Value buffer, mlir::BlockArgument argument,
+                           const Facts &facts);
+
+/// Whether the argument is a complex tensor to its caller.
+bool isComplexArgument(mlir::BlockArgument argument);
+
 /// Merges and removes redundant work, and gives the loops and sizes their
 /// canonical names.
 void canonicalize(FusedKernel &fused, const Facts &facts);

@@ -5,7 +5,9 @@
 // right there. One with several, or under a broadcast, is stored if computing
 // it again would cost more than writing and reading it; its own operands then
 // have one use, in the kernel that stores it. A scatter or sort is always
-// stored, and a scan unless its one use walks it in order.
+// stored, and a scan unless its one use walks it in order. A reduction that is
+// broadcast back over what it reduced stays in the kernel that uses it, which
+// then revisits each row while that is still in the cache.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +24,8 @@ using namespace mlir;
 static constexpr int64_t maxRepeatedCost = 16;
 /// About what a trip through memory costs.
 static constexpr int64_t maxDuplicatedCost = 64;
+/// Storing a value between two visits of a row would take several such trips.
+static constexpr int64_t maxRevisitedCost = 256;
 static constexpr int64_t foldCost = 1000;
 // These bound the size of a kernel.
 static constexpr size_t maxUses = 16;
@@ -47,6 +51,18 @@ Shape argand::getOperandIndex(ReduceOp op, ArrayRef<SizeExpr> kept,
 std::optional<int64_t> argand::getUnrolledLength(ReduceOp op) {
   std::optional<int64_t> length = product(getReducedSizes(op)).getConstant();
   return length <= 4 ? length : std::nullopt;
+}
+
+Loops argand::getDomainLoops(const Group &group) {
+  Loops loops;
+  for (const SizeExpr &size : group.domain)
+    loops.push_back({"#i" + std::to_string(loops.size()), size});
+  return loops;
+}
+
+static bool isLongReduction(Operation *op) {
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return reduce && !getUnrolledLength(reduce);
 }
 
 /// The number of elements if every symbol were of middling size.
@@ -115,8 +131,8 @@ struct Use {
   std::shared_ptr<const Facts> facts;
   /// Whether each element is needed many times.
   bool repeated = false;
-  /// Whether a long reduction cannot, or should not, be computed here.
-  bool barsFolds = false;
+  /// Whether a kernel that revisits its rows comes here once for each.
+  bool perRow = false;
   /// Whether only some points of the kernel may come here.
   bool guarded = false;
   /// How often the op's code may be repeated, by unrolling and in branches.
@@ -131,6 +147,8 @@ public:
     returnOp = body.getTerminator();
     for (Operation &op : body) {
       costs[&op] = estimateCost(&op);
+      if (ReduceOp reduce = findOwnReduction(&op))
+        reductions[&op] = reduce;
       auto bind = dyn_cast<BindOp>(op);
       if (&op == returnOp || (bind && !isHostValue(bind.getValue())))
         partition.phases.push_back({&op, getFactsAt(&op)});
@@ -147,6 +165,8 @@ public:
         continue;
       }
       SmallVector<Use> opUses = uses.lookup(&op);
+      if (opUses.size() == 1)
+        tryToHoist(&op, opUses.front());
       if (auto assertion = dyn_cast<AssertOp>(op)) {
         unsigned group = findGroup(getShape(assertion.getHolds()), 0, {});
         partition.groups[group].assertions.push_back(assertion);
@@ -187,12 +207,97 @@ private:
     return repeats(op) && sum > maxRepeatedCost ? 1 : sum;
   }
 
+  /// The long reduction that the op is, or that reaches it through maps and
+  /// views that serve nothing else.
+  ReduceOp findOwnReduction(Operation *op) const {
+    if (isLongReduction(op))
+      return cast<ReduceOp>(op);
+    if (!isa<MapOp, ViewOpInterface>(op) || repeats(op))
+      return nullptr;
+    for (Value operand : op->getOperands())
+      if (ReduceOp reduce = reductions.lookup(operand.getDefiningOp());
+          reduce && llvm::all_equal(operand.getDefiningOp()->getUsers()))
+        return reduce;
+    return nullptr;
+  }
+
+  /// If each axis of the op is a whole axis of its kernel, the kernel's others.
+  std::optional<SmallVector<int64_t>> findOtherAxes(Operation *op,
+                                                    const Use &use) const {
+    const Group &group = partition.groups[use.group];
+    Shape root = getRootUse(use.group, false).index;
+    Shape shape = partition.phases[group.phase].facts.simplify(
+        getShape(op->getResult(0)));
+    for (auto [position, size] : llvm::zip_equal(use.index, shape)) {
+      if (size == 1)
+        continue;
+      auto *axis = llvm::find(root, position);
+      if (position == 0 || axis == root.end() ||
+          group.domain[axis - root.begin()] != size)
+        return std::nullopt;
+      *axis = 0;
+    }
+    SmallVector<int64_t> others;
+    for (auto [axis, position] : llvm::enumerate(root))
+      if (position != 0)
+        others.push_back(static_cast<int64_t>(axis));
+    return others;
+  }
+
+  /// Has the kernel compute a reduction's outcome once for each row, if the
+  /// rows that use it are as long as those that it reduces.
+  void tryToHoist(Operation *op, Use &use) {
+    ReduceOp reduce = reductions.lookup(op);
+    Group &group = partition.groups[use.group];
+    if (!reduce || !isa<MapOp, ReduceOp>(op) || isUnwieldy(use) ||
+        !(use.repeated || use.guarded) ||
+        group.traversal.kind != Traversal::Kind::Map)
+      return;
+    std::optional<SmallVector<int64_t>> axes = findOtherAxes(op, use);
+    if (!axes || (group.revisited && group.revisited != axes))
+      return;
+    const Facts &facts = partition.phases[group.phase].facts;
+    SizeExpr length = 1;
+    for (int64_t axis : *axes)
+      length = length * group.domain[axis];
+    if (!axes->empty() &&
+        length != product(facts.simplify(getReducedSizes(reduce))))
+      return;
+    group.revisited = axes;
+    for (auto [position, size] :
+         llvm::zip_equal(use.index, getShape(op->getResult(0))))
+      if (facts.simplify(size) == 1)
+        position = 0;
+    partition.hoisted[op] = use.index;
+    use.repeated = use.guarded = false;
+    use.perRow = true;
+    use.copies = 1;
+  }
+
+  bool revisits(unsigned group) const {
+    const auto &axes = partition.groups[group].revisited;
+    return axes && !axes->empty();
+  }
+
+  bool canFoldAt(const Use &use) const {
+    return partition.groups[use.group].traversal.kind == Traversal::Kind::Map &&
+           !use.guarded && (use.perRow || !revisits(use.group));
+  }
+
+  static bool isUnwieldy(const Use &use) {
+    return use.copies > maxCopies || use.depth > maxDepth ||
+           llvm::any_of(use.index, [](const SizeExpr &position) {
+             return position.getWeight() > maxIndexWeight;
+           });
+  }
+
   /// Whether the one use visits each element in its own place, in a kernel that
   /// can carry values along the scan's axis.
   bool canScanAt(ArrayRef<Use> opUses, const Traversal &scan) const {
     const Use &use = opUses.front();
     const Traversal &present = partition.groups[use.group].traversal;
     return opUses.size() == 1 && !use.guarded &&
+           !partition.groups[use.group].revisited &&
            (present == scan || present.kind == Traversal::Kind::Map) &&
            use.index == getRootUse(use.group, false).index;
   }
@@ -200,12 +305,6 @@ private:
   bool shouldStore(Operation *op, ArrayRef<Use> opUses) const {
     if (opUses.empty() || op->getNumOperands() == 0)
       return false;
-    auto isUnwieldy = [](const Use &use) {
-      return use.copies > maxCopies || use.depth > maxDepth ||
-             llvm::any_of(use.index, [](const SizeExpr &position) {
-               return position.getWeight() > maxIndexWeight;
-             });
-    };
     if (opUses.size() > maxUses || llvm::any_of(opUses, isUnwieldy))
       return true;
     if (Traversal traversal = getTraversal(op);
@@ -216,14 +315,18 @@ private:
     // itself, and could take far more memory.
     if (!isa<MapOp, ReduceOp>(op))
       return false;
-    if (auto reduce = dyn_cast<ReduceOp>(op);
-        reduce && !getUnrolledLength(reduce) &&
-        llvm::any_of(opUses, std::mem_fn(&Use::barsFolds)))
+    if (isLongReduction(op) &&
+        !llvm::all_of(opUses, [&](const Use &use) { return canFoldAt(use); }))
       return true;
+    bool isInOneVisit =
+        revisits(opUses[0].group) && llvm::all_of(opUses, [&](const Use &use) {
+          return use.group == opUses[0].group;
+        });
     int64_t cost = costs.lookup(op);
     return (llvm::any_of(opUses, std::mem_fn(&Use::repeated)) &&
             cost > maxRepeatedCost) ||
-           cost * static_cast<int64_t>(opUses.size() - 1) > maxDuplicatedCost;
+           cost * static_cast<int64_t>(opUses.size() - 1) >
+               (isInOneVisit ? maxRevisitedCost : maxDuplicatedCost);
   }
 
   /// A group of the current phase and the given stage that has room.
@@ -233,6 +336,7 @@ private:
     auto *group = llvm::find_if(partition.groups, [&](const Group &g) {
       return g.phase == phase && g.stage == stage && g.domain == domain &&
              g.traversal == traversal &&
+             (!g.revisited || g.revisited->empty()) &&
              traversal.kind != Traversal::Kind::Sort &&
              g.outputs.size() + g.assertions.size() < maxOutputs;
     });
@@ -261,9 +365,7 @@ private:
   }
 
   Use getRootUse(unsigned group, bool isPairs) const {
-    Loops loops;
-    for (const SizeExpr &size : partition.groups[group].domain)
-      loops.push_back({"#i" + std::to_string(loops.size()), size});
+    Loops loops = getDomainLoops(partition.groups[group]);
     auto known = std::make_shared<Facts>(
         partition.phases[partition.groups[group].phase].facts);
     known->addLoops(loops);
@@ -335,7 +437,7 @@ private:
     for (Use &known : uses[op]) {
       if (known.group == use.group && known.index == use.index) {
         known.repeated |= use.repeated;
-        known.barsFolds |= use.barsFolds;
+        known.perRow &= use.perRow;
         known.guarded |= use.guarded;
         known.copies = std::max(known.copies, use.copies);
         known.depth = std::max(known.depth, use.depth);
@@ -358,18 +460,19 @@ private:
     use.index =
         getPickedIndex(gather.getAlong(), gather.getKeep(), use.index, picked);
     use.repeated |= repeats(gather);
-    use.barsFolds = use.guarded = true;
+    use.guarded = true;
     use.copies *= 2;
     return use;
   }
 
   void propagate(Operation *op, Use use) {
     ++use.depth;
-    if (findScan(op)) {
-      partition.groups[use.group].traversal = getTraversal(op);
-      use.barsFolds = true;
-    }
-    unsigned earlier = partition.groups[use.group].stage + 1;
+    Group &group = partition.groups[use.group];
+    if (findScan(op))
+      group.traversal = getTraversal(op);
+    if (isLongReduction(op) && !group.revisited)
+      group.revisited.emplace();
+    unsigned earlier = group.stage + 1;
     if (isa<SortOp>(op)) {
       for (OpOperand &operand : op->getOpOperands())
         storeFor(operand, earlier);
@@ -383,7 +486,6 @@ private:
     }
     if (auto scatter = dyn_cast<ScatterOp>(op)) {
       storeFor(scatter.getBaseMutable(), earlier);
-      use.barsFolds = true;
       addUse(scatter.getUpdates(), use);
       for (Value index : scatter.getIndices())
         addUse(index, use);
@@ -407,7 +509,6 @@ private:
       known->addLoops(loops);
       use.facts = known;
       use.index = getOperandIndex(reduce, use.index, getIndices(loops));
-      use.barsFolds |= !getUnrolledLength(reduce);
       use.guarded = true;
       use.copies *= getUnrolledLength(reduce).value_or(1);
     }
@@ -434,6 +535,7 @@ private:
   std::map<std::pair<const void *, Shape>, size_t> picks;
   Partition partition;
   DenseMap<Operation *, int64_t> costs;
+  DenseMap<Operation *, ReduceOp> reductions;
   DenseMap<Operation *, SmallVector<Use>> uses;
 };
 } // namespace

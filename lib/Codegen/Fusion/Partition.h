@@ -42,6 +42,8 @@ struct Group {
   Traversal traversal;
   llvm::SmallVector<Output> outputs = {};
   llvm::SmallVector<AssertOp> assertions = {};
+  /// Set once it has a long reduction: the axes that none depends on.
+  std::optional<llvm::SmallVector<int64_t>> revisited = {};
 };
 
 /// The ops up to one that reads a size from data, or up to the end. What is
@@ -64,7 +66,14 @@ struct Partition {
   llvm::SmallVector<Phase, 1> phases;
   llvm::SmallVector<Group, 0> groups;
   llvm::DenseMap<mlir::Value, Home> homes;
+  /// Ops that their kernel computes once for each row, outside any loop or
+  /// branch that uses them. Each has its position, in terms of
+  /// `getDomainLoops`.
+  llvm::DenseMap<mlir::Operation *, Shape> hoisted;
 };
+
+/// A loop for each axis of a group's domain.
+Loops getDomainLoops(const Group &group);
 
 /// The block holds core ops, and ends in the op that returns its results.
 Partition partition(mlir::Block &body);

@@ -1,6 +1,7 @@
 //===- Dialect.cpp - The dialect, and the code that ODS generates for ops -===//
 
 #include "Syntax.h"
+#include "argand/Dialect/IR/Aliases.h"
 #include "argand/Dialect/IR/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -53,9 +54,33 @@ LogicalResult
 ArgandDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsigned index,
                                         NamedAttribute attribute) {
   auto function = dyn_cast<FunctionOpInterface>(op);
-  return !function ? success()
-                   : verifySignatureAttribute(
-                         op, function.getArgumentTypes()[index], attribute);
+  if (!function || attribute.getName() == contiguousAttrName)
+    return success();
+  return verifySignatureAttribute(op, function.getArgumentTypes()[index],
+                                  attribute);
+}
+
+/// Checks that a result can be the new value of the argument that it names.
+static LogicalResult verifyWrite(FunctionOpInterface function, unsigned result,
+                                 Attribute named) {
+  auto number = dyn_cast<IntegerAttr>(named);
+  if (!number || !number.getType().isInteger(64) ||
+      number.getValue().uge(function.getNumArguments()))
+    return function.emitError("'argand.writes' must be an argument's number");
+  unsigned argument = number.getInt();
+  StringRef complex = ArgandDialect::complexAttrName;
+  if (function.getArgumentTypes()[argument] !=
+          function.getResultTypes()[result] ||
+      function.getArgAttr(argument, complex) !=
+          function.getResultAttr(result, complex) ||
+      function.getArgAttr(argument, ArgandDialect::scalarAttrName))
+    return function.emitError("result ")
+           << result << " writes argument " << argument
+           << ", which must be a tensor of the same type";
+  for (unsigned other : llvm::seq(result))
+    if (function.getResultAttr(other, ArgandDialect::writesAttrName) == named)
+      return function.emitError("two results write argument ") << argument;
+  return success();
 }
 
 LogicalResult ArgandDialect::verifyRegionResultAttribute(
@@ -63,9 +88,14 @@ LogicalResult ArgandDialect::verifyRegionResultAttribute(
   if (attribute.getName() == scalarAttrName)
     return op->emitError("only an argument can be marked 'argand.scalar'");
   auto function = dyn_cast<FunctionOpInterface>(op);
-  return !function ? success()
-                   : verifySignatureAttribute(
-                         op, function.getResultTypes()[index], attribute);
+  if (!function)
+    return success();
+  if (attribute.getName() == aliasesAttrName)
+    return verifyAlias(function, attribute.getValue());
+  if (attribute.getName() == writesAttrName)
+    return verifyWrite(function, index, attribute.getValue());
+  return verifySignatureAttribute(op, function.getResultTypes()[index],
+                                  attribute);
 }
 
 bool argand::isScalarArgument(Value value) {

@@ -5,18 +5,19 @@
 using namespace argand;
 using namespace mlir;
 
-/// Checks that the buffer has the role `written`, or else is only read.
+/// Checks that the buffer has one of the roles `written`, or else is only read.
 static LogicalResult verifyAccess(Operation *op, Value buffer, size_t indices,
-                                  std::optional<BufferRole> written,
+                                  ArrayRef<BufferRole> written,
                                   StringRef roleName = "") {
   auto kernel = op->getParentOfType<KernelOp>();
   auto argument = dyn_cast<BlockArgument>(buffer);
   if (!kernel || !argument || argument.getOwner() != kernel.getBody() ||
       argument.getArgNumber() >= kernel.getRoles().size())
     return op->emitOpError("needs a buffer of a kernel");
-  if (written && kernel.getRole(argument.getArgNumber()) != written)
+  if (!written.empty() &&
+      !llvm::is_contained(written, kernel.getRole(argument.getArgNumber())))
     return op->emitOpError("can write only to ") << roleName << " buffer";
-  if (!written && kernel.isWritten(argument.getArgNumber()))
+  if (written.empty() && kernel.isWritten(argument.getArgNumber()))
     return op->emitOpError("cannot read a buffer that the kernel writes");
   if (indices != getTensorType(buffer).getRank())
     return op->emitOpError("needs ")
@@ -40,12 +41,14 @@ static LogicalResult verifyNamedValues(Op op) {
 }
 
 LogicalResult LoadOp::verify() {
-  return verifyAccess(*this, getBuffer(), getIndex().size(), std::nullopt);
+  return verifyAccess(*this, getBuffer(), getIndex().size(), {});
 }
 
 LogicalResult StoreOp::verify() {
-  return verifyAccess(*this, getBuffer(), getIndex().size(), BufferRole::Out,
-                      "an 'out'");
+  return verifyAccess(
+      *this, getBuffer(), getIndex().size(),
+      {BufferRole::Out, BufferRole::StridedOut, BufferRole::StridedPairsOut},
+      "an 'out'");
 }
 
 LogicalResult AccumulateOp::verify() {
@@ -111,18 +114,18 @@ LogicalResult BranchOp::verifyRegions() {
 }
 
 LogicalResult FoldOp::verifyRegions() {
-  if ((*this)->getParentOfType<FoldOp>())
-    return emitOpError("cannot be inside another fold");
-  if ((*this)->getParentOfType<LookupOp>())
-    return emitOpError("cannot be inside a lookup");
   if (getLoops().empty())
     return emitOpError("needs a loop");
-  if (auto kernel = (*this)->getParentOfType<KernelOp>())
-    for (const Loop &loop : getLoops())
-      for (const Loop &outer : kernel.getLoops())
-        if (loop.extent.mentions(outer.name))
-          return emitOpError("has an extent that depends on the loop '")
-                 << outer.name << "'";
+  auto kernel = cast<KernelOp>((*this)->getParentOp());
+  if (!kernel.getOps<PrefixOp>().empty() ||
+      !kernel.getOps<AccumulateOp>().empty())
+    return emitOpError(
+        "cannot share a kernel with a prefix or an accumulation");
+  for (const Loop &loop : getLoops())
+    for (const Loop &outer : kernel.getLoops())
+      if (loop.extent.mentions(outer.name))
+        return emitOpError("has an extent that depends on the loop '")
+               << outer.name << "'";
   return failure(
       failed(verifyNewNames(*this, getLoops())) ||
       failed(verifyRegionTypes(*this, getBody(), {}, getResultTypes())) ||

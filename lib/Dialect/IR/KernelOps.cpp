@@ -13,7 +13,7 @@ Substitution KernelOp::bindSymbols(ArrayRef<SizeExpr> sizes) {
 }
 
 static bool suits(SizedTensorType type, BufferRole role) {
-  if (role == BufferRole::StridedPairs)
+  if (role == BufferRole::StridedPairs || role == BufferRole::StridedPairsOut)
     return type.holdsPairs();
   if (role == BufferRole::Scalar)
     return type.holdsScalar();
@@ -37,10 +37,10 @@ static LogicalResult verifyBuffers(KernelOp kernel) {
       return kernel.emitOpError("cannot take ")
              << buffer.getType() << " as buffer " << buffer.getArgNumber();
     if (role < least)
-      return kernel.emitOpError("needs its 'out' and 'status' buffers to come "
-                                "last, after any 'update'");
-    if (role >= BufferRole::Update)
-      least = std::min(role, BufferRole::Out);
+      return kernel.emitOpError("needs the buffers that it only reads to come "
+                                "first, and 'out' and 'status' last");
+    if (kernel.isWritten(buffer.getArgNumber()))
+      least = role < BufferRole::Out ? BufferRole::StridedOut : BufferRole::Out;
   }
   return success();
 }
@@ -81,6 +81,17 @@ static bool isPrivate(Value buffer) {
   auto cast = buffer.getDefiningOp<CastOp>();
   return buffer.hasOneUse() && (cast ? isPrivate(cast.getSource())
                                      : !!buffer.getDefiningOp<LaunchOp>());
+}
+
+/// Whether the tensor is an argument that no op after `user` can see.
+static bool isLastUseOfArgument(Value tensor, Operation *user) {
+  if (auto cast = tensor.getDefiningOp<CastOp>())
+    return tensor.hasOneUse() && isLastUseOfArgument(cast.getSource(), cast);
+  return isa<BlockArgument>(tensor) &&
+         llvm::none_of(tensor.getUsers(), [&](Operation *other) {
+           return other->getBlock() != user->getBlock() ||
+                  user->isBeforeInBlock(other);
+         });
 }
 
 LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -126,6 +137,10 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
       return fail()
              << "overwrites buffer " << number
              << ", so that must come from a launch and have no other use";
+    if (kernel.isStrided(number) && kernel.isWritten(number) &&
+        !isLastUseOfArgument(input, *this))
+      return fail() << "overwrites buffer " << number
+                    << ", so that must be an argument with no later use";
   }
   for (auto [number, result] : llvm::enumerate(getResults())) {
     size_t buffer = count - written + number;

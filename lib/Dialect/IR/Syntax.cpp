@@ -333,7 +333,9 @@ void argand::printNumbers(AsmPrinter &printer, Operation *, ArrayAttr numbers) {
 
 /// In the order of `BufferRole`.
 static constexpr StringRef roleNames[] = {
-    "in", "strided", "strided_pairs", "scalar", "update", "out", "status"};
+    "in",     "strided",     "strided_pairs",
+    "scalar", "strided_out", "strided_pairs_out",
+    "update", "out",         "status"};
 
 ParseResult argand::parseKernelBody(OpAsmParser &parser,
                                     DenseI32ArrayAttr &roles, LoopsAttr &loops,

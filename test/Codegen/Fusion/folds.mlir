@@ -58,3 +58,42 @@ func.func @folds_do_not_nest(%x: !x) -> !argand.tensor<[], f32> {
   %1 = argand.sum %0 over [0] : !argand.tensor<[B], f32>
   return %1 : !argand.tensor<[], f32>
 }
+
+// -----
+
+!x = !argand.tensor<[B, S], f32>
+!r = !argand.tensor<[B], f32>
+!c = !argand.tensor<[B, 1], f32>
+
+// CHECK-LABEL: argand.kernel
+// CHECK-SAME: for [i0 : n0, i1 : n1]
+// CHECK: %[[SUM:.*]] = argand.fold [k0 : n1]
+// CHECK: argand.fold [k0 : n1]
+// CHECK: arith.subf %{{.*}}, %[[SUM]]
+// CHECK: argand.store %{{.*}}[i0, i1]
+// CHECK-NOT: argand.kernel
+// CHECK: func.func @a_row_is_reduced_twice_and_revisited
+func.func @a_row_is_reduced_twice_and_revisited(%x: !x) -> !x {
+  %sum = argand.sum %x over [1] : !x
+  %0 = argand.reshape %sum : !r -> !c
+  %shifted = argand.sub %x, %0 : !x, !c
+  %product = argand.prod %shifted over [1] : !x
+  %1 = argand.reshape %product : !r -> !c
+  %2 = argand.mul %shifted, %1 : !x, !c
+  return %2 : !x
+}
+
+// -----
+
+!x = !argand.tensor<[B, S], f32>
+!y = !argand.tensor<[D, B], f32>
+!r = !argand.tensor<[B], f32>
+
+// CHECK-LABEL: func.func @a_reduction_of_other_rows_is_stored
+// CHECK-NEXT: %[[SUMS:.*]] = argand.launch @reduce
+// CHECK-NEXT: argand.launch @map{{.*}}%[[SUMS]]
+func.func @a_reduction_of_other_rows_is_stored(%x: !x, %y: !y) -> !y {
+  %0 = argand.sum %x over [1] : !x
+  %1 = argand.mul %y, %0 : !y, !r
+  return %1 : !y
+}

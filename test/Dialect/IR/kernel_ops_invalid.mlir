@@ -1,6 +1,6 @@
 // RUN: argand-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{expected a role: in, strided, strided_pairs, scalar, update, out, status}}
+// expected-error @below {{expected a role: in, strided, strided_pairs, scalar, strided_out, strided_pairs_out, update, out, status}}
 argand.kernel @no_role [n] (%x: !argand.tensor<[n], f32>) for [] {}
 
 // -----
@@ -24,7 +24,7 @@ argand.kernel @no_pairs [n] (%z: strided_pairs !argand.tensor<[n], f32>) for [] 
 // -----
 
 !x = !argand.tensor<[n], f32>
-// expected-error @below {{needs its 'out' and 'status' buffers to come last}}
+// expected-error @below {{needs the buffers that it only reads to come first}}
 argand.kernel @out_first [n] (%y: out !x, %x: in !x) for [] {}
 
 // -----
@@ -134,7 +134,7 @@ argand.kernel @fold_shadows_loop [n] () for [i : n] {
 argand.kernel @nested_folds [n] () for [] {
   %p = argand.position n
   %0 = argand.fold [j : n] identity(0) -> i64 {
-    // expected-error @below {{cannot be inside another fold}}
+    // expected-error @below {{expects parent op 'argand.kernel'}}
     %1 = argand.fold [k : n] identity(0) -> i64 {
       argand.yield %p : i64
     } combine {
@@ -225,7 +225,7 @@ argand.kernel @long_status [n] (%x: status !row) for [] {}
 // -----
 
 !row = !argand.tensor<[n], i64>
-// expected-error @below {{to come last, after any 'update'}}
+// expected-error @below {{and 'out' and 'status' last}}
 argand.kernel @update_last [n] (%y: out !row, %x: update !row) for [] {}
 
 // -----
@@ -317,19 +317,49 @@ argand.kernel @name_outside_its_lookup [n] () for [i : n] {
 
 // -----
 
-argand.kernel @fold_in_a_lookup [n] () for [i : n] {
+argand.kernel @fold_beside_a_prefix [n] () for [i : n] {
   %p = argand.position i
-  %v = argand.lookup [g : n] = (%p) -> i64 {
-    // expected-error @below {{cannot be inside a lookup}}
-    %s = argand.fold [k : n] identity(0) -> i64 {
-      argand.yield %p : i64
-    } combine {
-    ^bb0(%a: i64, %b: i64):
-      argand.yield %a : i64
-    }
-    argand.yield %s : i64
+  %q = argand.prefix(%p) along i identity(0) : (i64) -> i64 {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
+  }
+  // expected-error @below {{cannot share a kernel with a prefix or an accumulation}}
+  %s = argand.fold [k : n] identity(0) -> i64 {
+    argand.yield %p : i64
+  } combine {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %a : i64
   }
 }
+
+// -----
+
+!x = !argand.tensor<[n], f32>
+// expected-note @below {{the kernel is here}}
+argand.kernel @k [n] (%x: strided_out !x) for [] {}
+func.func @argument_used_after_its_write(%x: !x) -> !x {
+  // expected-error @below {{must be an argument with no later use}}
+  %0 = argand.launch @k [n] (%x) : (!x) -> !x
+  return %x : !x
+}
+
+// -----
+
+!x = !argand.tensor<[n], f32>
+// expected-error @below {{'argand.writes' must be an argument's number}}
+func.func private @writes_nothing(!x) -> (!x {argand.writes = 1})
+
+// -----
+
+!x = !argand.tensor<[n], f32>
+// expected-error @below {{result 0 writes argument 0, which must be a tensor of the same type}}
+func.func private @writes_another_type(!x) -> (!argand.tensor<[n], f64> {argand.writes = 0})
+
+// -----
+
+!x = !argand.tensor<[n], f32>
+// expected-error @below {{two results write argument 0}}
+func.func private @writes_twice(!x) -> (!x {argand.writes = 0}, !x {argand.writes = 0})
 
 // -----
 

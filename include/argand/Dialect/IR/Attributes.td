@@ -17,6 +17,11 @@ class Argand_Parameter<string type> : AttrOrTypeParameter<type, ""> {
   let printer = "::argand::printValue($_printer, $_self)";
 }
 
+// The same, left out of the text when it is zero or empty.
+class Argand_OptionalParameter<string type> : Argand_Parameter<type> {
+  let defaultValue = type # "()";
+}
+
 // Ops take and return the value itself, and show it with `custom<Bare>`.
 class Argand_ValueAttr<string name, string keyword, string type>
     : AttrDef<Argand_Dialect, name> {
@@ -73,6 +78,11 @@ def Argand_VariantAttr : AttrDef<Argand_Dialect, "Variant"> {
     `work` counts work items on the CPU and threads on a GPU, and `cost` scalar
     operations. The variant takes the reciprocal of each of `divisors`, and
     multiplies by it instead of dividing.
+
+    `derived` names further sizes, which the host computes in order and passes.
+    A variant that can cut its reductions or scans into pieces has `passes`. In
+    a call for which `scratch` is not 0 it needs that many bytes, and is launched
+    once for each pass.
   }];
   let parameters = (ins
     "::mlir::StringAttr":$name,
@@ -84,7 +94,10 @@ def Argand_VariantAttr : AttrDef<Argand_Dialect, "Variant"> {
     Argand_Parameter<"::argand::SizeExpr">:$work,
     Argand_Parameter<"::argand::SizeExpr">:$cost,
     Argand_Parameter<"::argand::Shape">:$divisors,
-    DefaultValuedParameter<"unsigned", "0">:$block_size);
+    DefaultValuedParameter<"unsigned", "0">:$block_size,
+    Argand_OptionalParameter<"::argand::Loops">:$derived,
+    DefaultValuedParameter<"unsigned", "0">:$passes,
+    Argand_OptionalParameter<"::argand::SizeExpr">:$scratch);
   let assemblyFormat = "`<` struct(params) `>`";
 }
 

@@ -31,7 +31,11 @@ def Argand_Dialect : Dialect {
     messages call an argument. `argand.complex` marks a real tensor whose last
     axis, of size 2, holds the parts of what callers see as a complex tensor.
     `argand.scalar` marks an i64 or f64 argument with no axes that callers pass
-    as a number, so that it is on the host whatever the device.
+    as a number, so that it is on the host whatever the device. A result
+    with `argand.writes = k` is the new value of argument `k`: callers find it
+    in their own tensor, while the function itself stays pure.
+    `argand.aliases` marks a result that callers get as a view of an argument,
+    and `argand.contiguous` an argument that they must pass contiguous.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
@@ -44,6 +48,9 @@ def Argand_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral complexAttrName = "argand.complex";
     static constexpr ::llvm::StringLiteral nameAttrName = "argand.name";
     static constexpr ::llvm::StringLiteral scalarAttrName = "argand.scalar";
+    static constexpr ::llvm::StringLiteral writesAttrName = "argand.writes";
+    static constexpr ::llvm::StringLiteral aliasesAttrName = "argand.aliases";
+    static constexpr ::llvm::StringLiteral contiguousAttrName = "argand.contiguous";
 
   private:
     void registerAttributes();

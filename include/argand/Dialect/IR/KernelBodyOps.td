@@ -23,7 +23,7 @@ def Argand_LoadOp : Argand_Op<"load",
 
 def Argand_StoreOp : Argand_Op<"store", [MemoryEffects<[MemWrite]>,
     HasParent<"KernelOp">, Argand_ElementOfBuffer<"value">]> {
-  let summary = "Write to an element of an `out` buffer";
+  let summary = "Write to an element of an `out` buffer, or of a caller's tensor";
   let arguments = (ins Argand_Scalar:$value, Argand_RealTensor:$buffer,
                        Argand_SizesAttr:$index);
   let assemblyFormat = [{
@@ -66,12 +66,15 @@ def Argand_BranchOp : Argand_Op<"branch", [NoMemoryEffect, Argand_InKernel]> {
   let hasRegionVerifier = 1;
 }
 
-def Argand_FoldOp : Argand_Op<"fold", [NoMemoryEffect, Argand_InKernel]> {
+def Argand_FoldOp : Argand_Op<"fold", [NoMemoryEffect, HasParent<"KernelOp">]> {
   let summary = "Reduction within a kernel";
   let description = [{
     The body yields a tuple at each point of the loops, and the combiner, which
-    is as in `argand.reduce`, merges them. A fold is in no other, nor in a lookup. Its
-    extents are sizes, the same at every point of the kernel.
+    is as in `argand.reduce`, merges them. Its extents are sizes, the same at
+    every point of the kernel. The body may use an earlier fold's result.
+
+    Folds are computed once for all iterations of a kernel's loop that none of
+    them depends on. That is how a kernel reduces a row and then revisits it.
 
     ```mlir
     %s = argand.fold [k0 : n1] identity(0.0) -> f32 {

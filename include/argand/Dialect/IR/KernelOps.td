@@ -19,11 +19,12 @@ def Argand_KernelOp : Op<Argand_Dialect, "kernel", [Symbol, IsolatedFromAbove,
     | `strided` | a caller's real tensor: any strides, perhaps lazily negated |
     | `strided_pairs` | a caller's complex tensor: also perhaps lazily conjugated |
     | `scalar` | a caller's number, passed by value |
+    | `strided_out`, `strided_pairs_out` | as `strided` and `strided_pairs`, but written |
     | `update` | contiguous, read and written |
     | `out` | contiguous, written |
     | `status` | two i64 for `argand.report` |
 
-    Those that are only read come first, then any `update`, then the rest.
+    Those that are only read come first, and `out` and `status` last.
     Nothing checks that its accesses are in bounds, or that it fills its `out`
     buffers: `--argand-fuse` ensures both, and a kernel written by hand must.
     Lowering to a target lists the compiled forms in `variants`.
@@ -50,12 +51,16 @@ def Argand_KernelOp : Op<Argand_Dialect, "kernel", [Symbol, IsolatedFromAbove,
     BufferRole getRole(unsigned buffer) {
       return static_cast<BufferRole>(getRoles()[buffer]);
     }
+    bool isStridedPairs(unsigned buffer) {
+      return getRole(buffer) == BufferRole::StridedPairs ||
+             getRole(buffer) == BufferRole::StridedPairsOut;
+    }
     bool isStrided(unsigned buffer) {
       return getRole(buffer) == BufferRole::Strided ||
-             getRole(buffer) == BufferRole::StridedPairs;
+             getRole(buffer) == BufferRole::StridedOut || isStridedPairs(buffer);
     }
     bool isWritten(unsigned buffer) {
-      return getRole(buffer) >= BufferRole::Update;
+      return getRole(buffer) >= BufferRole::StridedOut;
     }
     ::mlir::Block::BlockArgListType getBuffers() {
       return getBody()->getArguments();
@@ -72,7 +77,8 @@ def Argand_LaunchOp : Argand_Op<"launch",
     Passes a value for each of the kernel's size symbols and a tensor for each
     buffer that it reads. The results are the buffers that it writes. An
     `update` buffer is both, so its operand must come from a launch and have no
-    other use.
+    other use. So is a caller's tensor that it writes: nothing may use that
+    argument afterwards.
 
     ```mlir
     %y = argand.launch @negate [B*S] (%x)

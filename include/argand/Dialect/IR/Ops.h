@@ -28,6 +28,8 @@ enum class BufferRole : uint8_t {
   Strided,
   StridedPairs,
   Scalar,
+  StridedOut,
+  StridedPairsOut,
   Update,
   Out,
   Status,
