@@ -84,6 +84,8 @@ Frame Emitter::bindParameters() {
     scratch = addParameter(true);
   frame.item = frame.piece = frame.member = frame.vector = getIndex(0);
   frame.isLeader = getBool(true);
+  // Combiners use these, also where the rest of the body is not emitted.
+  emitOps(*kernel.getBody(), frame, llvm::IsaPred<arith::ConstantOp>);
   return frame;
 }
 

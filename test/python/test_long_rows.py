@@ -62,7 +62,13 @@ def test_one_scan_feeds_another(axis):
 def test_a_scan_whose_order_matters(axis):
     """Ties go to the later index, so its operands do not commute."""
     shapes = [shape for shape in SHAPES[axis] if 0 not in shape]
-    check_shapes(lambda x: x.cummax(axis), lambda *shape: integers(*shape) % 1000, shapes)
+    check_shapes(lambda x: x.cummax(axis), lambda *shape: real(*shape).round(decimals=1), shapes)
+
+
+@each_axis
+def test_a_reduction_of_two_values(axis):
+    shapes = [shape for shape in SHAPES[axis] if 0 not in shape]
+    check_shapes(lambda x: x.max(axis), lambda *shape: real(*shape).round(decimals=1), shapes)
 
 
 @each_axis

@@ -367,15 +367,44 @@ void CPUEmitter::emitScan(const Frame &frame) {
     emitSlots(frame, [&](Frame &at) { endScan(at); });
 }
 
-/// Each lane takes in the one 1, 2, 4, ... places before it.
+/// In blocks of 2, 4, 8, ... lanes, the upper half takes in the last of the
+/// lower. Unlike shifts, most of these shuffles stay within 128 bits.
 CPUEmitter::Values CPUEmitter::scanStep(PrefixOp op, Values values,
                                         const Frame &frame) {
-  for (int64_t distance = 1; distance < scanLanes; distance *= 2) {
-    auto picks = llvm::to_vector(
-        llvm::seq(scanLanes - distance, 2 * scanLanes - distance));
-    Values earlier = getIdentity(op, lanes);
-    for (auto [shifted, value] : llvm::zip_equal(earlier, values))
-      shifted = vector::ShuffleOp::create(builder, shifted, value, picks);
+  if (scanLanes == 1)
+    return values;
+  int64_t count = getLanes(values.front());
+  auto pick = [&](const Values &a, const Values &b, int64_t size,
+                  function_ref<int64_t(int64_t)> getSource) {
+    auto picks = llvm::map_to_vector(llvm::seq(size), getSource);
+    Values picked;
+    for (auto [first, second] : llvm::zip_equal(a, b))
+      picked.push_back(
+          vector::ShuffleOp::create(builder, first, second, picks));
+    return picked;
+  };
+  // Values that take two registers are scanned one register at a time.
+  if (count == lanes && llvm::any_of(op.getResultTypes(), [](Type type) {
+        return type.getIntOrFloatBitWidth() == 64;
+      })) {
+    int64_t half = count / 2;
+    Values lower = scanStep(
+        op, pick(values, values, half, [](int64_t lane) { return lane; }),
+        frame);
+    Values upper = scanStep(
+        op,
+        pick(values, values, half, [&](int64_t lane) { return half + lane; }),
+        frame);
+    upper = combine(op.getCombiner(),
+                    pick(lower, lower, half, [&](int64_t) { return half - 1; }),
+                    upper, frame);
+    return pick(lower, upper, count, [](int64_t lane) { return lane; });
+  }
+  for (int64_t half = 1; half < count; half *= 2) {
+    Values earlier =
+        pick(values, getIdentity(op, count), count, [&](int64_t lane) {
+          return (lane & half) != 0 ? (lane & -half) - 1 : count + lane;
+        });
     values = combine(op.getCombiner(), earlier, values, frame);
   }
   return values;

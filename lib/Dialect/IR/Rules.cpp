@@ -2,6 +2,8 @@
 
 #include "Rules.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 using namespace argand;
 using namespace mlir;
 
@@ -117,6 +119,12 @@ LogicalResult argand::verifyCombiner(Operation *op, Region &combiner,
                                      ArrayAttr identity, TypeRange types) {
   SmallVector<Type> arguments(types);
   llvm::append_range(arguments, types);
+  for (Operation &inner : combiner.front())
+    for (Value operand : inner.getOperands())
+      if (operand.getParentRegion() != &combiner &&
+          !operand.getDefiningOp<arith::ConstantOp>())
+        return op->emitOpError(
+            "needs a combiner that takes only constants from outside");
   return failure(failed(verifyNumbers(op, identity, types)) ||
                  failed(verifyScalarRegion(op, combiner, arguments, types)));
 }

@@ -492,3 +492,16 @@ func.func @raise_of_an_argument(%s: !status) {
   argand.raise %s "wrong" : !status
   return
 }
+
+// -----
+
+argand.kernel @combiner_uses_a_position [n] () for [i : n] {
+  %p = argand.position i
+  // expected-error @below {{needs a combiner that takes only constants from outside}}
+  %s = argand.fold [k : n] identity(0) -> i64 {
+    argand.yield %p : i64
+  } combine {
+  ^bb0(%a: i64, %b: i64):
+    argand.yield %p : i64
+  }
+}
