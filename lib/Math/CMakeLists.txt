@@ -1,8 +1,10 @@
 add_argand_library(ArgandMath
+  Composite.cpp
   Exponential.cpp
   Formulas.cpp
   Integers.cpp
   Inverse.cpp
   Order.cpp
   Polar.cpp
-  Real.cpp)
+  Real.cpp
+  Remainders.cpp)

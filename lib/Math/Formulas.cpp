@@ -145,7 +145,7 @@ Number formulas::convert(const Number &a, Type from, Type to) {
 }
 
 //===----------------------------------------------------------------------===//
-// Rounding
+// Real floats
 //===----------------------------------------------------------------------===//
 
 Number formulas::floor(const Number &a) {
@@ -159,4 +159,14 @@ Number formulas::trunc(const Number &a) {
 }
 Number formulas::round(const Number &a) {
   return a.re.build<math::RoundEvenOp>(a.re);
+}
+Number formulas::erf(const Number &a) { return a.re.build<math::ErfOp>(a.re); }
+Number formulas::erfc(const Number &a) {
+  return a.re.build<math::ErfcOp>(a.re);
+}
+Number formulas::atan2(const Number &y, const Number &x) {
+  return y.re.build<math::Atan2Op>(y.re, x.re);
+}
+Number formulas::copySign(const Number &magnitude, const Number &sign) {
+  return copysign(magnitude.re, sign.re);
 }

@@ -33,6 +33,12 @@ Number formulas::maximum(const Number &a, const Number &b) {
   return max(a.re, b.re);
 }
 
+Real formulas::beats(const Real &a, const Real &b, bool least,
+                     const Real &onTie) {
+  Real wins = (least ? a < b : b < a) | (equals(a, b) & onTie);
+  return a.isFloat() ? wins | (~equals(a, a) & (equals(b, b) | onTie)) : wins;
+}
+
 /// The bits of a float's magnitude order it as an integer. Negating those of a
 /// negative one also makes the two zeros equal.
 Real formulas::orderKey(const Real &a, Type type) {

@@ -111,6 +111,13 @@ class Builder:
         """Whether the constraints so far are known to imply the condition."""
     def check(self, holds: Value, message: str) -> None:
         """Makes a call an error if an element of the tensor is zero."""
+    def update_argument(self, argument: Value, value: Value) -> None:
+        """Makes `value` what the argument holds after the call."""
+    def require_contiguous(self, argument: Value) -> None: ...
+    def mark_alias(
+        self, number: int, result: Value, base: Value, argument: Value, replaces: bool
+    ) -> None:
+        """Makes a result share the memory of an argument, whose last value is `base`."""
     def finish(self, results: Sequence[Value]) -> Module: ...
 
     # Tensors made from numbers. A `Value` that stands for a number has no axes.
@@ -147,7 +154,7 @@ class Builder:
         """Broadcasts the operands and converts them to the precision of `dtype`, the result's.
 
         `op` names an op of `Dialect/IR/ElementwiseOps.td`. Rounding leaves integers as they are,
-        and floor_divide and remainder check the divisor.
+        and floor_divide, remainder and fmod check an integer divisor.
 
         A real operand of a complex op stays real, and 16-bit floats are computed in float32, so
         pass a Python scalar as an int64, float64 or complex128 constant.
@@ -158,10 +165,17 @@ class Builder:
         """Broadcasts the operands and compares them as `dtype`. The result is bool."""
     def where(self, condition: Value, a: Value, b: Value, dtype: str) -> Value: ...
     def reduce(self, op: str, x: Value, axes: Sequence[int], keepdim: bool, dtype: str) -> Value:
-        """`op` is sum or prod. Exactly the given axes are reduced; `dtype` is the result's."""
+        """Reduces exactly the given axes; `dtype` is the result's.
+
+        `op` is sum, prod, amax or amin. The maximum of nothing is the type's least value.
+        """
     def mean(self, x: Value, axes: Sequence[int], keepdim: bool, dtype: str) -> Value: ...
     def cumulative(self, op: str, x: Value, axis: int, dtype: str) -> Value:
-        """`op` is cumsum or cumprod."""
+        """`op` is cumsum, cumprod or logcumsumexp."""
+    def extreme(self, x: Value, axis: int, least: bool, keepdim: bool) -> list[Value]:
+        """max or min along an axis: the values and the indices."""
+    def cumulative_extreme(self, x: Value, axis: int, least: bool) -> list[Value]:
+        """cummax or cummin: the values and the indices."""
     def diff(
         self, x: Value, n: int, axis: int, prepend: Value | None, append: Value | None, dtype: str
     ) -> Value: ...
@@ -253,6 +267,18 @@ class Builder:
         stride: Sequence[Size | int],
     ) -> Value: ...
 
+    # Diagonals. `rows` and `columns` of a tensor are two of its axes.
+
+    def diagonal(self, x: Value, offset: Size | int, rows: int, columns: int) -> Value: ...
+    def diagonal_scatter(
+        self, x: Value, source: Value, offset: Size | int, rows: int, columns: int
+    ) -> Value: ...
+    def diagonal_embed(self, x: Value, offset: Size | int, rows: int, columns: int) -> Value: ...
+    def triangle_indices(
+        self, rows: Size | int, columns: Size | int, offset: Size | int, upper: bool
+    ) -> Value:
+        """triu_indices or tril_indices."""
+
     # Indexing. An index out of range makes the call an error. Of several values that are assigned
     # to one element, the last wins. Values are converted to the dtype of `x`.
 
@@ -264,6 +290,10 @@ class Builder:
         """Advanced indexing. A bool or uint8 tensor is a mask, whose count is a new symbol."""
     def scatter(self, x: Value, axis: int, index: Value, source: Value, accumulate: bool) -> Value:
         """scatter or scatter_add. A source with no axes is used at every index."""
+    def scatter_extreme(
+        self, x: Value, axis: int, index: Value, source: Value, greatest: bool
+    ) -> Value:
+        """Assigns to each element the greatest or least of its updates, or a NaN."""
     def index_update(
         self, x: Value, axis: int, index: Value, source: Value, accumulate: bool
     ) -> Value:
@@ -273,7 +303,10 @@ class Builder:
     ) -> Value: ...
     def nonzero(self, x: Value) -> Value:
         """The count is a new symbol, which all uses of the one `x` as a mask share."""
+    def nonzero_static(self, x: Value, length: Size | int, filler: Size | int) -> Value: ...
     def masked_select(self, x: Value, mask: Value) -> Value: ...
+    def masked_scatter(self, x: Value, mask: Value, source: Value) -> Value: ...
+    def combinations(self, x: Value, length: int, may_repeat: bool) -> Value: ...
 
     # Order. Equal elements keep theirs.
 
@@ -309,6 +342,11 @@ class Plan:
     @property
     def image(self) -> bytes:
         """A shared object, or PTX text."""
+    @property
+    def written(self) -> dict[int, str]:
+        """The name of each input that a call overwrites, by its position."""
+    @property
+    def has_aliases(self) -> bool: ...
 
 class Executable:
     """A plan with its kernels loaded. Many threads may call it at once."""
@@ -329,7 +367,8 @@ class Executable:
         `allocate(shape, dtype)` supplies each result and intermediate. Where a kernel has a variant
         called `variant` that fits the call, that one runs. Each launch appends its kernel and
         variant to `launches`. On a GPU the launches join `stream`, and nothing waits for them.
-        A scalar argument is given as a number.
+        A scalar argument is given as a number. A result that is an alias comes as a tuple, which
+        `argand.writes` reads.
         """
     def check(self, stream: int = 0) -> None:
         """Waits for `stream`, and raises the error of any check that failed on the GPU."""

@@ -26,6 +26,7 @@ c64, c128 = torch.complex64, torch.complex128
     float_from_size=lambda z, x: (z * (z.shape[0] + 1) ** -0.5, x * (z.shape[0] / 3 + 0.5)),
     complex_powers=lambda z, x: [z**n for n in (-2, -1, 0, 1, 2, 2.0, 5)],
     real_powers=lambda z, x: [x.square() ** n for n in (-2, -0.5, 0, 0.3, 0.5, 3, 7)],
+    dynamic_exponents=lambda z, x: (x ** (z.shape[0] % 3), z ** (z.shape[0] / 8)),
     parts=lambda z, x: (torch.complex(z.imag, -z.real), z.conj().imag, x.real, x.conj()),
     polar_broadcasts=lambda z, x: torch.polar(x[:, :1], z.real),
     sums=lambda z, x: (z.sum(), z.sum(0), z.sum((0, -1), keepdim=True), x.sum(None)),
@@ -122,6 +123,43 @@ def test_integer_division_and_bits(dtype):
         )
 
     check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int64], ids=str)
+def test_integer_powers_and_shifts(dtype):
+    def fn(x, y):
+        return x**y, 3**y, x**5, x << y, x >> y, x << 7, 1 << y, x >> 63, x >> 64
+
+    check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", [f32, f64], ids=str)
+def test_float_division_with_rounding(dtype):
+    def fn(x, y):
+        return x // y, x % y, x.fmod(y), x.div(y, rounding_mode="trunc"), x // 0.1, -0.7 % y
+
+    check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, f16, f32, f64], ids=str)
+def test_kinds_of_number(dtype):
+    def fn(x, y):
+        z = torch.complex(x.double(), y.double())
+        return (
+            [(v.isinf(), v.isfinite(), v.isreal(), v.isnan(), v.nan_to_num()) for v in (x, z)],
+            (x.isposinf(), x.isneginf(), x.signbit(), z.nan_to_num(1, 2, -3), x.copysign(y)),
+            (x.isclose(y), x.isclose(y, 0.5, 0.25, True), z.isclose(z.conj(), 0.5)),
+            (x.fmax(y), x.fmin(y), x.heaviside(y), x.double().frac(), x.float().round(decimals=1)),
+        )
+
+    check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
+
+
+def test_comparing_whole_tensors():
+    def fn(z, w):
+        return z.equal(w), torch.equal(z, z[None]), torch.allclose(z, w, atol=1.5), z.allclose(z)
+
+    check_sizes(fn, lambda n: (randn(n), randn(n, seed=1)))
 
 
 @cases(quotient=lambda x, y: x // y, remainder=lambda x, y: x % y)
@@ -222,4 +260,4 @@ def test_results_that_need_no_arithmetic():
 
     z = randn(4)
     for record in check(compile(fn, (z,)), fn, (z,)):
-        assert all(output.data_ptr() != z.data_ptr() for output in record.outputs), record.backend
+        assert record.outputs[3].data_ptr() != z.data_ptr(), record.backend

@@ -5,6 +5,7 @@ import torch
 from torch.utils import _pytree as pytree
 
 from argand.capture.aten import TABLE
+from argand.capture.functional import functional_form
 from harness import check_sizes, randn, real
 
 pytestmark = pytest.mark.filterwarnings("ignore:torch.meshgrid", "ignore:The reduce argument")
@@ -22,6 +23,8 @@ def with_in_place(names, overload="default"):
 
 COMPARISONS = "eq ne not_equal lt less le less_equal gt greater ge greater_equal"
 BITWISE = "bitwise_and bitwise_or bitwise_xor"
+SIDES = ("left", "right")
+SPREADS = ("var", "std", "var_mean", "std_mean")
 PYTHON_BITWISE = ("and", "or", "xor", "iand", "ior", "ixor")
 
 # Ops that take the same arguments, and those arguments, from complex z and w and positive x.
@@ -210,9 +213,127 @@ CALLS = {
     with_in_place("index_fill", "int_Tensor"): (
         lambda op, z, w, x: op(z, -2, backward(z)[::2], w.sum())
     ),
+    "alias_copy detach_copy view_as_real_copy t_copy atleast_3d trace rot90 diag_embed diagflat "
+    "diagonal diagonal_copy linalg_diagonal": lambda op, z, w, x: op(z),
+    "dropout dropout_ feature_dropout feature_dropout_ alpha_dropout alpha_dropout_ "
+    "feature_alpha_dropout feature_alpha_dropout_": lambda op, z, w, x: op(z, 0.5, False),
+    "view_as_complex_copy": lambda op, z, w, x: op(torch.stack([x, -x], -1)),
+    "view_copy expand_copy": lambda op, z, w, x: op(z, [1, len_of(z), 3]),
+    "unsqueeze_copy unbind_copy.int squeeze_copy.dim diag": lambda op, z, w, x: op(z, 1),
+    "squeeze_copy": lambda op, z, w, x: op(z.sum(0, keepdim=True)),
+    "squeeze_copy.dims permute_copy": lambda op, z, w, x: op(z.sum(0, keepdim=True), [1, 0]),
+    "transpose_copy.int select_copy.int": lambda op, z, w, x: op(z, 1, 0),
+    "slice_copy.Tensor narrow_copy unfold_copy": lambda op, z, w, x: op(z, 1, 1, 2),
+    "split_copy.Tensor unsafe_split.Tensor unsafe_chunk": lambda op, z, w, x: op(z, 2, 1),
+    "split_with_sizes_copy unsafe_split_with_sizes": lambda op, z, w, x: op(z, [2, 1], 1),
+    "hsplit.int vsplit.int dsplit.int": lambda op, z, w, x: op(z.sum(0).expand(6, 3, 3), 3),
+    "hsplit.array vsplit.array dsplit.array": lambda op, z, w, x: op(z[None], [1, 2]),
+    "tensor_split.tensor_indices_or_sections": lambda op, z, w, x: op(z, rounded(w.sum(0))),
+    "atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence block_diag": (
+        lambda op, z, w, x: op([z, x.sum(0), w.sum()])
+    ),
+    "dstack column_stack": lambda op, z, w, x: op([z, x]),
+    "_chunk_cat": lambda op, z, w, x: op([z.sum(0), w.sum(0)], 0, 2),
+    "sum_to_size": lambda op, z, w, x: op(z, [1, 3]),
+    "diagonal_scatter": lambda op, z, w, x: op(z, w.diagonal(-1), -1),
+    "fill_diagonal_": lambda op, z, w, x: op(z, 2j),
+    "tril_indices triu_indices": lambda op, z, w, x: op(3, 4, 1),
+    "cartesian_prod": lambda op, z, w, x: op([z[:, 0], w.sum(0)]),
+    "combinations vander": lambda op, z, w, x: op(z[:, 0], 2, True),
+    "linalg_vander": lambda op, z, w, x: op(z, N=4),
+    "kron linalg_cross trapezoid.x trapz.x cumulative_trapezoid.x": lambda op, z, w, x: op(z, w),
+    "cross": lambda op, z, w, x: op(z, w, 1),
+    "trapezoid.dx trapz.dx cumulative_trapezoid.dx": lambda op, z, w, x: op(z, dx=0.3),
+    "gradient.scalarint": lambda op, z, w, x: op(z, spacing=0.3, dim=1),
+    "gradient.scalararray": lambda op, z, w, x: op(z, spacing=2, dim=[1], edge_order=2),
+    "gradient.array": lambda op, z, w, x: op(rounded(z), dim=[-1]),
+    "gradient.scalarrayint": lambda op, z, w, x: op(z, spacing=[3], dim=1),
+    "gradient.scalarrayarray": lambda op, z, w, x: op(z, spacing=[3], dim=[1]),
+    "gradient.tensorarrayint": lambda op, z, w, x: op(z, spacing=[torch.arange(3) ** 2], dim=1),
+    "gradient.tensorarray": (
+        lambda op, z, w, x: op(z, spacing=[torch.arange(3.0) ** 2], dim=[1], edge_order=2)
+    ),
+    "pixel_shuffle channel_shuffle native_channel_shuffle": (
+        lambda op, z, w, x: op((z.sum(0) * torch.arange(8)[:, None]).view(1, 4, 2, 3), 2)
+    ),
+    "pixel_unshuffle": lambda op, z, w, x: op((z.sum(0) * torch.arange(6)[:, None])[None], 3),
+    "logspace": lambda op, z, w, x: op(-1, 2, 4, 2.5),
+    "logspace.Tensor_Tensor": lambda op, z, w, x: op(-x.sum().sin(), x.sum().cos(), 4),
+    "logspace.Tensor_Scalar": lambda op, z, w, x: op(x.sum().cos(), 1j, 4, dtype=c128),
+    "logspace.Scalar_Tensor": lambda op, z, w, x: op(-1, x.sum().cos(), 4),
+    "nonzero_static": lambda op, z, w, x: op(x > 1, size=4),
+    "one_hot": lambda op, z, w, x: op(rounded(z) % 4, 4),
+    with_in_place("masked_scatter"): lambda op, z, w, x: op(z, x > 1, w),
+    with_in_place("put"): lambda op, z, w, x: op(z, backward(z) * 2, w[:, 0]),
+    with_in_place("scatter_reduce", "two"): lambda op, z, w, x: op(
+        x, 1, x.argsort(), z.real, "amax"
+    ),
+    with_in_place("index_reduce"): lambda op, z, w, x: op(x, 0, backward(z) // 2, z.real, "mean"),
+    "_unsafe_masked_index": lambda op, z, w, x: op(z, x > 1, [None, rounded(w.sum(0))], 2),
+    "_unsafe_masked_index_put_accumulate": (lambda op, z, w, x: op(z, x > 1, [backward(z) + 1], w)),
     "sort argsort msort": lambda op, z, w, x: op(x),
     "sort.stable argsort.stable": lambda op, z, w, x: op(x, stable=True, dim=0, descending=True),
     "topk": lambda op, z, w, x: op(x, 2),
+    with_in_place("sigmoid sinc silu nan_to_num") + " special_expit special_sinc special_exp2 "
+    "special_expm1 special_log1p isinf isfinite isreal": lambda op, z, w, x: op(z),
+    with_in_place("erf erfc frac deg2rad rad2deg") + " special_erf special_erfc special_round "
+    "isposinf isneginf signbit": lambda op, z, w, x: op(z.real * 2),
+    with_in_place("gelu mish leaky_relu elu selu celu hardsigmoid hardswish hardtanh relu6")
+    + " softplus log_sigmoid softshrink hardshrink": lambda op, z, w, x: op(z.real * 2),
+    with_in_place("logit") + " special_logit": lambda op, z, w, x: op(z.real, 0.1),
+    with_in_place("threshold"): lambda op, z, w, x: op(x, 1, len_of(z)),
+    with_in_place("round", "decimals"): lambda op, z, w, x: op(x * 99, decimals=-1),
+    "glu": lambda op, z, w, x: op(x[:, 1:]),
+    "prelu": lambda op, z, w, x: op(z.real, x.sum(0)),
+    with_in_place("atan2 arctan2 hypot heaviside")
+    + " copysign.Tensor copysign_.Tensor xlogy.Tensor "
+    "xlogy_.Tensor special_xlogy special_xlog1py logaddexp2 fmax fmin cosine_similarity mse_loss": (
+        lambda op, z, w, x: op(z.real, x)
+    ),
+    "copysign.Scalar xlogy.Scalar_Other special_xlogy.other_scalar special_xlog1py.other_scalar "
+    "float_power.Tensor_Scalar": lambda op, z, w, x: op(x, 2.5),
+    "xlogy.Scalar_Self special_xlogy.self_scalar special_xlog1py.self_scalar float_power.Scalar": (
+        lambda op, z, w, x: op(2.5, x)
+    ),
+    "logaddexp ldexp.Tensor ldexp_ float_power.Tensor_Tensor isclose dist pairwise_distance "
+    "l1_loss linalg_vecdot": lambda op, z, w, x: op(z, w),
+    "dot vdot": lambda op, z, w, x: op(z[:, 0], w[:, 1]),
+    with_in_place("addcmul addcdiv"): lambda op, z, w, x: op(z, w, x, value=1 - 2j),
+    with_in_place("addr"): lambda op, z, w, x: op(z, w[:, 0], w.sum(0), beta=2, alpha=1j),
+    with_in_place("lerp", "Scalar"): lambda op, z, w, x: op(z, w, 0.75 + 0.5j),
+    with_in_place("lerp", "Tensor") + " triplet_margin_loss": lambda op, z, w, x: op(z, w, z * w),
+    " ".join(f"bitwise_{side}_shift.Tensor __{side[0]}shift__.Tensor" for side in SIDES)
+    + " __ilshift__.Tensor": lambda op, z, w, x: op(rounded(z), rounded(w)),
+    " ".join(f"bitwise_{side}_shift.Tensor_Scalar __{side[0]}shift__.Scalar" for side in SIDES): (
+        lambda op, z, w, x: op(rounded(z), 2)
+    ),
+    " ".join(f"bitwise_{side}_shift.Scalar_Tensor" for side in SIDES): (
+        lambda op, z, w, x: op(99, rounded(z))
+    ),
+    "max min amax amin aminmax argmax argmin nansum nanmean": lambda op, z, w, x: op(x.sum(0)),
+    "max.dim min.dim cummax cummin logcumsumexp softmax.int log_softmax.int special_softmax "
+    "special_log_softmax": lambda op, z, w, x: op(x, 1),
+    "_softmax _log_softmax": lambda op, z, w, x: op(x, 0, False),
+    "logsumexp special_logsumexp frobenius_norm.dim": lambda op, z, w, x: op(z, [0], True),
+    " ".join(SPREADS) + " linalg_vector_norm norm.Scalar linalg_norm linalg_matrix_norm.str_ord": (
+        lambda op, z, w, x: op(z)
+    ),
+    " ".join(f"{name}.{form}" for name in SPREADS for form in ("dim", "correction")): (
+        lambda op, z, w, x: op(z, [1], keepdim=True)
+    ),
+    "norm.ScalarOpt_dim linalg_matrix_norm": lambda op, z, w, x: op(z, 1, [1, 0], True),
+    "norm.ScalarOpt_dtype": lambda op, z, w, x: op(x, 3, dtype=f64),
+    "norm.ScalarOpt_dim_dtype": lambda op, z, w, x: op(x, None, [0], False, dtype=f64),
+    "linalg_norm.ord_str": lambda op, z, w, x: op(z, "fro"),
+    with_in_place("renorm"): lambda op, z, w, x: op(z, 1, 0, 2.5),
+    "layer_norm native_layer_norm": lambda op, z, w, x: op(x, [3], x.sum(0), None, 1e-3),
+    "rms_norm": lambda op, z, w, x: op(x, [3]),
+    "group_norm": lambda op, z, w, x: op(x.sum(0)[None], 1),
+    "batch_norm instance_norm": (
+        lambda op, z, w, x: op(
+            x.sum(0).expand(2, 2, 3).mT, None, None, x.sum(0), x.prod(0), False, 0.1, 1e-3, False
+        )
+    ),
 }
 
 # These return nothing. See test_exported.py and test_data_sizes.py.
@@ -241,7 +362,8 @@ def ops(names):
 
 
 def test_every_row_is_called():
-    assert {str(op) for names in [*CALLS, ASSERTIONS] for op in ops(names)} == set(TABLE)
+    called = [functional_form(op) or op for names in [*CALLS, ASSERTIONS] for op in ops(names)]
+    assert set(map(str, called)) == set(TABLE)
 
 
 @pytest.mark.numeric
@@ -260,7 +382,7 @@ def test_row_knows_when_eager_returns_a_view(names):
         def spy(operand, *args, op=op, **kwargs):
             result = op(operand, *args, **kwargs)
             source, first = (pytree.tree_leaves(x)[0] for x in (operand, result))
-            if shares_memory(source, first):
+            if shares_memory(source, first) and not functional_form(op):
                 row = TABLE[str(op)]
                 assert row.in_place or row.may_alias(source, first), op
             return result

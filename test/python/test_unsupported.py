@@ -20,11 +20,11 @@ def test_every_op_is_named_with_its_innermost_line():
 
     def fn(z):
         x = inner(z)[1:] * 2
-        w = torch.sinc(z[1:] * x)
-        return torch.special.i0(w.imag), torch.lgamma(x)
+        w = torch.erfinv(z[1:].real * x)
+        return torch.special.i0(w), torch.lgamma(x)
 
     first = inner.__code__.co_firstlineno
-    expected = [("lgamma", 1), ("sinc", 5), ("special_i0", 6), ("lgamma", 6)]
+    expected = [("lgamma", 1), ("erfinv", 5), ("special_i0", 6), ("lgamma", 6)]
     lines = refusal(fn).splitlines()[1:]
     for line, (op, offset) in zip(lines, expected, strict=True):
         assert line.startswith(f"  aten.{op}.default")
@@ -35,21 +35,19 @@ def test_every_op_is_named_with_its_innermost_line():
 @pytest.mark.parametrize(
     ("fn", "message"),
     [
-        (lambda z: torch.div(z.real, 2, rounding_mode="floor"), "aten.div"),
-        (lambda z: z.real % 2, "aten.remainder"),
+        (lambda z: torch.linalg.matrix_norm(z, 2), "an order other than"),
+        (lambda z: torch.linalg.vector_norm(z, z.shape[0]), "a dynamic order"),
+        (lambda z: torch.nn.BatchNorm1d(3)(z.real), "the running statistics"),
         (lambda z: z.scatter(0, z.real.long(), 2, reduce="multiply"), "reduce='multiply'"),
         (lambda z: z[None, None].clone(memory_format=torch.channels_last), "channels_last"),
         (lambda z: z[None, None].contiguous(memory_format=torch.channels_last), "channels_last"),
-        (lambda z: torch.add(z, z, out=z.clone()), "aten.add.out"),
         (lambda z: z.view(torch.float32), "aten.view.dtype"),
         (lambda z: z.to("meta"), "device meta"),
-        (lambda z: 2 ** z.real.long(), "aten.pow"),
         (lambda z: z.tensor_split(z.shape[0]), "a dynamic number of sections"),
         (lambda z: z if z.real.sum() > 0 else -z, "depends on data"),
         (lambda z: z * z.stride(0), "Tensor.stride"),
         (lambda z: -z if z.is_conj() else z, "Tensor.is_conj"),
-        (lambda z: z.real.max(0).values * z, "aten.max.dim"),
-        (lambda z: z.clone().t_()[0] * z[:, 0], "aten.t_"),
+        (lambda z: z.real.mode(0).values * z, "aten.mode"),
         (lambda z: torch.cond(z.shape[0] > 2, torch.neg, torch.square, (z,)), "cond"),
     ],
 )
@@ -59,47 +57,6 @@ def test_ops_and_arguments_that_are_not_honored(fn, message):
 
 def test_a_dtype_that_argand_lacks():
     assert "'x'" in refusal(lambda x: x.float(), real(4).to(torch.float8_e5m2))
-
-
-@pytest.mark.parametrize(
-    "fn",
-    [
-        lambda z: z.mul_(2),
-        lambda z: z.real.add_(1),
-        lambda z: z.t().contiguous().zero_(),
-        lambda z: z.type_as(z).neg_(),
-        lambda z: z.__setitem__(0, 1),
-    ],
-)
-def test_writing_to_an_input(fn):
-    z = randn(4, 3)
-    assert "write to 'z'" in refusal(fn, z)
-    assert torch.equal(z, randn(4, 3))
-
-
-@pytest.mark.parametrize("assign", [False, True])
-def test_writing_to_a_buffer(assign):
-    class Model(torch.nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.register_buffer("total", randn(3))
-
-        def forward(self, z):
-            if assign:
-                self.total = self.total + z.sum(0)
-            else:
-                self.total.add_(z.sum(0))
-            return z
-
-    model = Model()
-    assert "write to 'total'" in refusal(model)
-    assert torch.equal(model.total, randn(3))
-
-
-def test_writing_to_a_captured_tensor():
-    total = randn(3)
-    assert "write to" in refusal(lambda z: total.add_(z.sum(0)))
-    assert torch.equal(total, randn(3))
 
 
 def test_changing_a_container_among_the_arguments():

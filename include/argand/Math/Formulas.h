@@ -46,6 +46,7 @@ Number abs(const Number &a);
 Number sgn(const Number &a);
 Number angle(const Number &a);
 Number sqrt(const Number &a);
+Number rsqrt(const Number &a);
 Number exp(const Number &a);
 Number exp2(const Number &a);
 Number expm1(const Number &a);
@@ -66,12 +67,19 @@ Number asinh(const Number &a);
 Number acosh(const Number &a);
 Number atanh(const Number &a);
 Number pow(const Number &a, const Number &b);
+Number sigmoid(const Number &a);
+Number sinc(const Number &a);
+Number logaddexp(const Number &a, const Number &b);
 
 // For real floats.
 Number floor(const Number &a);
 Number ceil(const Number &a);
 Number trunc(const Number &a);
 Number round(const Number &a);
+Number erf(const Number &a);
+Number erfc(const Number &a);
+Number atan2(const Number &y, const Number &x);
+Number copySign(const Number &magnitude, const Number &sign);
 
 Number eq(const Number &a, const Number &b);
 Number ne(const Number &a, const Number &b);
@@ -82,15 +90,22 @@ Number lt(const Number &a, const Number &b);
 Number le(const Number &a, const Number &b);
 Number minimum(const Number &a, const Number &b);
 Number maximum(const Number &a, const Number &b);
-
-// For integers, and the bitwise ones for booleans too.
 Number floorDivide(const Number &a, const Number &b);
 Number remainder(const Number &a, const Number &b);
+Number fmod(const Number &a, const Number &b);
+
+// For signed integers, and the bitwise ones for booleans too.
+Number integerPow(const Number &a, const Number &b);
+Number shiftLeft(const Number &a, const Number &count);
+Number shiftRight(const Number &a, const Number &count);
 Number bitwiseAnd(const Number &a, const Number &b);
 Number bitwiseOr(const Number &a, const Number &b);
 Number bitwiseXor(const Number &a, const Number &b);
 Number bitwiseNot(const Number &a);
 
+/// Whether `a` beats `b` in a search for the greatest, or the least. A NaN
+/// beats any number, and `onTie` decides between equals.
+Real beats(const Real &a, const Real &b, bool least, const Real &onTie);
 /// An i32 or i64 that orders values of a real element type as a sort does.
 Real orderKey(const Real &a, mlir::Type type);
 

@@ -88,11 +88,17 @@ Value FunctionBuilder::elementwise(StringRef name, ValueRange operands,
                   ? elementType
                   : getWorkingPart(elementType);
   Values converted;
-  for (Value operand : operands)
+  for (Value operand : operands) {
+    // A tensor of integers is rounded to a 16-bit float, but a number is not.
+    if (isa<IntegerType>(getElementType(operand)) && getRank(operand) > 0 &&
+        isa<FloatType>(elementType))
+      operand = convert(operand, elementType);
     converted.push_back(convert(operand, withPart(operand, part)));
-  if (operands.size() == 2 && isOneOf({"floor_divide", "remainder"})) {
-    if (!isInteger)
-      unsupported("it is implemented only for integers");
+  }
+  if (isInteger && name == "pow")
+    name = "integer_pow";
+  if (isInteger && operands.size() == 2 &&
+      isOneOf({"floor_divide", "remainder", "fmod"})) {
     for (Value &operand : converted)
       operand = convert(operand, builder.getI64Type());
     if (!isNeverZero(operands[1], elementType, facts))
@@ -212,4 +218,38 @@ Value FunctionBuilder::cumulative(StringRef name, Value x, int64_t axis,
   state.addOperands(convert(x, getNumberType(elementType)));
   state.addAttribute("axis", builder.getI64IntegerAttr(resolved.front()));
   return convert(admit(builder.create(state)), elementType);
+}
+
+template <typename Op>
+FunctionBuilder::Values FunctionBuilder::search(Value x, int64_t axis,
+                                                bool least) {
+  Type element = getElementType(x), none = builder.getNoneType();
+  SmallVector<int64_t> resolved = resolveAxes(axis, getRank(x));
+  if (resolved.empty())
+    return {x, fill({}, 0, builder.getI64Type())};
+  if (isa<ComplexType>(element))
+    unsupported("complex numbers have no order");
+  OperationState state(builder.getLoc(), Op::getOperationName());
+  state.addOperands(convert(x, getNumberType(element)));
+  state.addAttribute("axis", builder.getI64IntegerAttr(resolved.front()));
+  if (least)
+    state.addAttribute("least", builder.getUnitAttr());
+  state.addTypes({none, none});
+  Operation *op = builder.create(state);
+  Value values = admit(op);
+  return {convert(values, element), op->getResult(1)};
+}
+
+FunctionBuilder::Values FunctionBuilder::extreme(Value x, int64_t axis,
+                                                 bool least, bool keepAxis) {
+  Values results = search<ExtremeOp>(x, axis, least);
+  if (keepAxis && getRank(x) > 0)
+    for (Value &result : results)
+      result = unsqueeze(result, resolveAxis(axis, getRank(x)));
+  return results;
+}
+
+FunctionBuilder::Values
+FunctionBuilder::cumulativeExtreme(Value x, int64_t axis, bool least) {
+  return search<CumExtremeOp>(x, axis, least);
 }

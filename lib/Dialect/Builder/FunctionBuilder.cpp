@@ -40,7 +40,8 @@ static LogicalResult inferType(Operation *op) {
           op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
           op->getRegions(), types)))
     return failure();
-  op->getResult(0).setType(types.front());
+  for (auto [result, type] : llvm::zip_equal(op->getResults(), types))
+    result.setType(type);
   return success();
 }
 
@@ -89,6 +90,8 @@ void FunctionBuilder::checkUsed(Value holds, Value shown, Sizes used,
   for (const SizeExpr &extent : used)
     if (!facts.proves(Predicate::any({Predicate::less(0, extent), isEmpty})))
       holds = Operand(*this, holds) | Operand(*this, size(extent)).equals(0);
+  // Element-wise ops turn a size that must be 1 into the constant.
+  shown = retype<CastOp>(shown, getShape(holds));
   admit(
       AssertOp::create(builder, holds, shown, builder.getStringAttr(message)));
 }
@@ -178,9 +181,7 @@ static void eraseUnused(Block &body) {
 }
 
 OwningOpRef<ModuleOp> FunctionBuilder::finish(ValueRange results) {
-  func::ReturnOp::create(builder, results);
-  function.setType(
-      builder.getFunctionType(function.getArgumentTypes(), results.getTypes()));
+  emitReturn(results);
   eraseUnused(function.front());
   return std::move(module);
 }

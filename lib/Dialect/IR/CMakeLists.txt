@@ -1,4 +1,5 @@
 add_argand_library(ArgandDialect
+  Aliases.cpp
   CoreOps.cpp
   Dialect.cpp
   ElementwiseOps.cpp
@@ -6,6 +7,7 @@ add_argand_library(ArgandDialect
   KernelBodyOps.cpp
   KernelOps.cpp
   LayoutOps.cpp
+  ReductionOps.cpp
   RepetitionOps.cpp
   Rules.cpp
   SizeOps.cpp

@@ -9,6 +9,8 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
+#include <cmath>
+
 using namespace argand;
 using namespace mlir;
 
@@ -27,13 +29,13 @@ static void buildScalarRegion(OpBuilder &builder, Location location,
   Block *block = inner.createBlock(&region);
   SmallVector<Number> numbers;
   for (ValueRange parts : operands) {
-    auto addPart = [&] {
-      Type type = getTensorType(parts.front()).getScalarType();
+    auto addPart = [&](Value part) {
+      Type type = getTensorType(part).getScalarType();
       return Real(inner, block->addArgument(type, location));
     };
-    numbers.emplace_back(addPart());
+    numbers.emplace_back(addPart(parts.front()));
     if (parts.size() == 2)
-      numbers.back().im = addPart();
+      numbers.back().im = addPart(parts.back());
   }
   Number result = function(inner, numbers);
   SmallVector<Value> yielded = {result.re};
@@ -90,6 +92,26 @@ static Type getCumulativeType(Type element) {
     return getWorkingType(element);
   Type f64 = Float64Type::get(element.getContext());
   return isa<ComplexType>(element) ? ComplexType::get(f64) : f64;
+}
+
+/// The least or greatest i64 stands for that value of the type.
+static Attribute getIdentityAttr(Builder &builder, Type type, int64_t value) {
+  bool isLimit = value == INT64_MIN || value == INT64_MAX;
+  if (isa<IntegerType>(type))
+    return builder.getI64IntegerAttr(
+        isLimit ? value >> (64 - type.getIntOrFloatBitWidth()) : value);
+  auto number = static_cast<double>(value);
+  return builder.getF64FloatAttr(isLimit ? number * HUGE_VAL : number);
+}
+
+/// Each element's position on the axis.
+static Value buildPositions(OpBuilder &builder, Location location,
+                            ArrayRef<SizeExpr> shape, int64_t axis) {
+  return IndexOp::create(builder, location,
+                         SizedTensorType::get(shape, builder.getI64Type()),
+                         IndexMap::get(shape, [&](ArrayRef<SizeExpr> at) {
+                           return Shape{at[axis]};
+                         }));
 }
 
 namespace {
@@ -158,17 +180,14 @@ struct CombinationToCore : OpInterfaceConversionPattern<Interface> {
     constexpr bool scans = std::is_same_v<Interface, CumulativeOpInterface>;
     Location location = op.getLoc();
     Type element = getTensorType(op->getResult(0)).getElementType();
-    Type working = scans ? getCumulativeType(element) : getWorkingType(element);
-    auto getNumber = [&](int64_t value) -> Attribute {
-      if (isa<IntegerType>(element))
-        return rewriter.getI64IntegerAttr(value);
-      return rewriter.getF64FloatAttr(static_cast<double>(value));
-    };
+    Type working =
+        scans ? getCumulativeType(element) : getFormulaType(op->getResult(0));
 
     ValueRange parts =
         convertParts(rewriter, location, operands[0], element, working);
-    SmallVector<Attribute> numbers(parts.size(), getNumber(0));
-    numbers[0] = getNumber(op.getIdentity());
+    SmallVector<Attribute> numbers(parts.size(),
+                                   getIdentityAttr(rewriter, working, 0));
+    numbers[0] = getIdentityAttr(rewriter, working, op.getIdentity());
     ArrayAttr identity = rewriter.getArrayAttr(numbers);
     Operation *core = nullptr;
     if constexpr (scans)
@@ -183,6 +202,54 @@ struct CombinationToCore : OpInterfaceConversionPattern<Interface> {
     rewriter.replaceOpWithMultiple(
         op, {convertParts(rewriter, location, core->getResults(), working,
                           element)});
+    return success();
+  }
+};
+
+/// An element and its position go through one combiner. Positions break ties,
+/// so the order of combining does not matter.
+template <typename Op>
+struct SearchToCore : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op, typename Op::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    constexpr bool scans = std::is_same_v<Op, CumExtremeOp>;
+    Location location = op.getLoc();
+    Value source = adaptor.getSource();
+    int64_t axis = op.getAxis();
+    Type element = getTensorType(source).getElementType();
+    Type working = getFormulaType(source);
+    Value values =
+        convertParts(rewriter, location, source, element, working).front();
+    Value positions =
+        buildPositions(rewriter, location, getShape(source), axis);
+    ArrayAttr identity = rewriter.getArrayAttr(
+        {getIdentityAttr(rewriter, working,
+                         op.getLeast() ? INT64_MAX : INT64_MIN),
+         rewriter.getI64IntegerAttr(scans ? -1 : INT64_MAX)});
+
+    SmallVector<Value> pair{values, positions};
+    Operation *core = nullptr;
+    if constexpr (scans)
+      core = ScanOp::create(rewriter, location, pair, axis, identity);
+    else
+      core =
+          ReduceOp::create(rewriter, location, pair, ArrayRef(axis), identity);
+    buildScalarRegion(rewriter, location, core->getRegion(0),
+                      {ValueRange(pair), ValueRange(pair)},
+                      [&](ImplicitLocOpBuilder &, ArrayRef<Number> x) {
+                        const Number &a = x[0], &b = x[1];
+                        Real onTie = scans ? *b.im < *a.im : *a.im < *b.im;
+                        return formulas::where(
+                            formulas::beats(a.re, b.re, op.getLeast(), onTie),
+                            a, b);
+                      });
+    Value found = core->getResult(0);
+    rewriter.replaceOp(
+        op, {convertParts(rewriter, location, found, working, element).front(),
+             core->getResult(1)});
     return success();
   }
 };
@@ -209,11 +276,8 @@ struct ArgsortToSort : OpConversionPattern<ArgsortOp> {
           Real rising = formulas::orderKey(x[0].re, element);
           return op.getDescending() ? ~rising : rising;
         });
-    Value positions = IndexOp::create(
-        rewriter, location,
-        SizedTensorType::get(getShape(rows), rewriter.getI64Type()),
-        IndexMap::get(getShape(rows),
-                      [](ArrayRef<SizeExpr> at) { return Shape{at.back()}; }));
+    Value positions =
+        buildPositions(rewriter, location, getShape(rows), rank - 1);
     rewriter.replaceOpWithNewOp<TransposeOp>(
         op, SortOp::create(rewriter, location, positions, keys[0]), axes);
     return success();
@@ -224,6 +288,7 @@ struct ArgsortToSort : OpConversionPattern<ArgsortOp> {
 void argand::populateFormulaPatterns(const TypeConverter &converter,
                                      RewritePatternSet &patterns) {
   patterns.add<ConstantToMap, ElementwiseToMap, ArgsortToSort,
+               SearchToCore<ExtremeOp>, SearchToCore<CumExtremeOp>,
                CombinationToCore<ReductionOpInterface>,
                CombinationToCore<CumulativeOpInterface>>(converter,
                                                          patterns.getContext());

@@ -15,6 +15,9 @@ from argand.errors import UnsupportedError
 
 aten = torch.ops.aten
 
+# For some operands, fake tensors give these another dtype than eager's.
+_MISPROMOTED = (aten.pow.Tensor_Scalar, aten.ldexp.Tensor)
+
 
 @dataclass(frozen=True)
 class Rehearsal:
@@ -59,6 +62,8 @@ def rehearse(
             args = args[:1]  # Its row checks the sizes.
         asserts_numbers = not tensors and not internals.schema(op).returns
         result = None if asserts_numbers else op(*args, **kwargs)
+        if op in _MISPROMOTED and result is not None:
+            result = result.to(_eager_dtype(op, args))
         return Rehearsal(operands, result, has_examples and not stand_ins)
 
     failures = []
@@ -75,6 +80,17 @@ def rehearse(
                 raise UnsupportedError("a number of pieces that depends on data")
         return rehearsal
     raise failures[0]
+
+
+def _eager_dtype(op: Any, args: Sequence[Any]) -> torch.dtype:
+    """Of an element-wise op's result."""
+    with internals.without_fakes():
+        empty = [
+            torch.ones([0] * x.ndim, dtype=x.dtype, device="cpu") if torch.is_tensor(x) else x
+            for x in args
+        ]
+        dtype: torch.dtype = op(*empty).dtype
+    return dtype
 
 
 def _as_positions(index: torch.Tensor | None) -> list[torch.Tensor | None]:

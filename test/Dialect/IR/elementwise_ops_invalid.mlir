@@ -116,9 +116,9 @@ func.func @bits_of_a_float(%x: !x) {
 
 // -----
 
-!x = !argand.tensor<[S], f32>
-func.func @remainder_of_floats(%x: !x) {
-  // expected-error @below {{must be tensor of i64}}
+!x = !argand.tensor<[S], i32>
+func.func @remainder_of_narrow_integers(%x: !x) {
+  // expected-error @below {{must be tensor of i64 or real floats}}
   %0 = argand.remainder %x, %x : !x, !x
   return
 }

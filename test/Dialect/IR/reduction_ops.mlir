@@ -22,3 +22,16 @@ func.func @running_totals_keep_the_type(%z: !z) -> !z {
   %1 = argand.cumprod %0 axis 2 : !z
   return %1 : !z
 }
+
+!x = !argand.tensor<[B, S], f32>
+
+// CHECK-LABEL: @searches_give_values_and_positions
+// CHECK-NEXT: argand.extreme %arg0 axis 1 least
+// CHECK-NEXT: argand.cumextreme %arg0 axis 0 :
+func.func @searches_give_values_and_positions(%x: !x)
+    -> (!argand.tensor<[B], f32>, !argand.tensor<[B], i64>, !argand.tensor<[B, S], i64>) {
+  %min, %at = argand.extreme %x axis 1 least : !x
+  %max, %since = argand.cumextreme %x axis 0 : !x
+  return %min, %at, %since
+      : !argand.tensor<[B], f32>, !argand.tensor<[B], i64>, !argand.tensor<[B, S], i64>
+}

@@ -47,3 +47,21 @@ func.func @running_booleans(%x: !mask) {
   %0 = argand.cumprod %x axis 0 : !mask
   return
 }
+
+// -----
+
+!x = !argand.tensor<[S, 0], f32>
+func.func @search_of_nothing(%x: !x) {
+  // expected-error @below {{the axis that it searches, of size 0, not to be empty}}
+  %max, %at = argand.extreme %x axis 1 : !x
+  return
+}
+
+// -----
+
+!z = !argand.tensor<[S], complex<f32>>
+func.func @greatest_complex_number(%z: !z) {
+  // expected-error @below {{must be tensor of real numbers}}
+  %0 = argand.amax %z over [0] : !z
+  return
+}

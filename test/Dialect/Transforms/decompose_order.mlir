@@ -111,3 +111,21 @@ func.func @descending_order_complements_the_keys(%j: !j) {
   %0 = argand.argsort %j axis 0 descending : !j
   return
 }
+
+// CHECK-LABEL: @a_search_starts_from_the_types_limit
+// CHECK: argand.reduce{{.*}} identity(0xFFF0000000000000 : f64)
+// CHECK: argand.reduce{{.*}} identity(32767) : !argand.tensor<[S], i16>
+func.func @a_search_starts_from_the_types_limit(%a: !x, %b: !bytes) {
+  %0 = argand.amax %a over [0] : !x
+  %1 = argand.amin %b over [0] : !bytes
+  return
+}
+
+// CHECK-LABEL: @one_pass_finds_the_value_and_the_position
+// CHECK: %[[POSITIONS:.*]] = argand.index
+// CHECK: argand.reduce(%arg0, %[[POSITIONS]]) over [0]
+// CHECK-NOT: argand.reduce
+func.func @one_pass_finds_the_value_and_the_position(%a: !x) {
+  %max, %at = argand.extreme %a axis 0 : !x
+  return
+}

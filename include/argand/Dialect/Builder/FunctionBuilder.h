@@ -63,6 +63,18 @@ public:
   /// Drops what is unused, so that no call waits for a size it does not need.
   mlir::OwningOpRef<mlir::ModuleOp> finish(mlir::ValueRange results);
 
+  // Effects.cpp: what a call does to its caller's tensors
+
+  /// Makes `value` what the argument holds after the call.
+  void updateArgument(Value argument, Value value);
+  /// Makes a call an error unless the argument is contiguous.
+  void requireContiguous(Value argument);
+  /// Makes result `number` share the argument's memory. View ops must lead to
+  /// `result` from `base`, the argument's last value. With `replaces`, the
+  /// caller's tensor is to take the result's layout.
+  void markAlias(int64_t number, Value result, Value base, Value argument,
+                 bool replaces);
+
   // Factories.cpp: tensors made from numbers
 
   /// From one number, or the two parts of a complex one.
@@ -99,6 +111,9 @@ public:
   Value mean(Value x, Axes axes, bool keepAxes, Type elementType);
   Value cumulative(llvm::StringRef name, Value x, int64_t axis,
                    Type elementType);
+  /// These two return the values and the indices.
+  Values extreme(Value x, int64_t axis, bool least, bool keepAxis);
+  Values cumulativeExtreme(Value x, int64_t axis, bool least);
   Value diff(Value x, int64_t order, int64_t axis, std::optional<Value> prepend,
              std::optional<Value> append, Type elementType);
   Value triangle(Value x, const SizeExpr &diagonal, bool upper);
@@ -160,6 +175,17 @@ public:
   Value col2im(Value x, Sizes image, Sizes kernel, Sizes dilation,
                Sizes padding, Sizes stride);
 
+  // Diagonals.cpp. `rows` and `columns` of a tensor are two of its axes.
+
+  Value diagonal(Value x, const SizeExpr &offset, int64_t rows,
+                 int64_t columns);
+  Value diagonalScatter(Value x, Value source, const SizeExpr &offset,
+                        int64_t rows, int64_t columns);
+  Value diagonalEmbed(Value x, const SizeExpr &offset, int64_t rows,
+                      int64_t columns);
+  Value triangleIndices(const SizeExpr &rows, const SizeExpr &columns,
+                        const SizeExpr &offset, bool upper);
+
   // Indexing.cpp: positions from tensors. An index out of range makes the call
   // an error. Of several values assigned to one element, the last wins.
 
@@ -170,6 +196,9 @@ public:
   /// A source with no axes is used at every index.
   Value scatter(Value x, int64_t axis, Value index, Value source,
                 bool accumulate);
+  /// Assigns to each element the greatest or least of its updates, or a NaN.
+  Value scatterExtreme(Value x, int64_t axis, Value index, Value source,
+                       bool greatest);
   /// `index_copy`, or `index_add`.
   Value indexUpdate(Value x, int64_t axis, Value index, Value source,
                     bool accumulate);
@@ -179,10 +208,16 @@ public:
   Values sort(Value x, int64_t axis, bool descending);
   Values topk(Value x, const SizeExpr &k, int64_t axis, bool largest);
 
-  // DataSizes.cpp: results whose size depends on elements
+  // Masks.cpp: the elements that a mask selects
 
   Value nonzero(Value x);
+  Value nonzeroStatic(Value x, const SizeExpr &length, const SizeExpr &filler);
   Value maskedSelect(Value x, Value mask);
+  Value maskedScatter(Value x, Value mask, Value source);
+  Value combinations(Value x, int64_t length, bool mayRepeat);
+
+  // DataSizes.cpp: repeats whose numbers are elements
+
   /// Each position in `counts`, as often as its count says.
   Value repeatPositions(Value counts, const OptionalSize &total);
   Value repeatEach(Value x, Value counts, std::optional<int64_t> axis,
@@ -229,6 +264,11 @@ private:
   void checkUsed(Value holds, Value shown, Sizes used,
                  const llvm::Twine &message);
 
+  // Effects.cpp
+
+  /// Returns the results, and after them the arguments' new values.
+  void emitReturn(mlir::ValueRange results);
+
   // Factories.cpp
 
   Value fill(Sizes shape, int64_t value, Type elementType);
@@ -241,6 +281,8 @@ private:
 
   /// Builds an element-wise op on operands that have the types it takes.
   Value apply(llvm::StringRef name, Values operands);
+  template <typename Op>
+  Values search(Value x, int64_t axis, bool least);
 
   // Shapes.cpp
 
@@ -290,6 +332,14 @@ private:
   Sliding slide(Sizes image, Sizes kernel, Sizes dilation, Sizes padding,
                 Sizes stride);
 
+  // Diagonals.cpp
+
+  /// The order of axes that ends in these two.
+  static llvm::SmallVector<int64_t> putMatrixLast(int64_t rank, int64_t rows,
+                                                  int64_t columns);
+  /// Replaces a diagonal of the last two axes.
+  Value placeDiagonal(Value x, Value source, const SizeExpr &offset);
+
   // Picks.cpp
 
   /// Elements of a tensor, named as in `argand.gather`.
@@ -308,6 +358,10 @@ private:
   Value read(Value x, const Picks &picks);
   Value write(Value x, const Picks &picks, Value updates, bool accumulate);
   Value assign(Value x, const Picks &picks, Value updates);
+  /// Integers that rise or fall with the elements. A NaN has the greatest.
+  Value getOrderKeys(Value x, bool rising);
+  Value assignExtreme(Value x, const Picks &picks, Value updates,
+                      bool greatest);
 
   // Indexing.cpp
 
@@ -315,6 +369,9 @@ private:
   Value admitIndex(Value index, int64_t axis, const SizeExpr &size, Sizes used,
                    bool wraps = false);
   void requireCorner(Value x, Sizes corner, int64_t exceptAxis = -1);
+  Value
+  scatterWith(Value x, int64_t axis, Value index, Value source,
+              llvm::function_ref<Value(Value, const Picks &, Value)> merge);
   /// Changes `x` so that each mask covers one axis.
   Picks pickSubscripts(Value &x, Subscripts subscripts);
   Value putUnderMask(Value x, int64_t axis, Value mask, Value values,
@@ -324,8 +381,17 @@ private:
 
   /// The last of a list of running sums, or zero if there is none.
   Value getTotal(Value sums);
-  /// The positions in the flattened mask at which it is not zero.
+
+  // Masks.cpp. Positions are in the flattened mask.
+
+  /// How many elements are not zero, up to and including each position.
+  Value countSelected(Value mask);
+  /// The first `length` positions of such elements, and -1 once they run out.
+  Value locateSelected(Value mask, Value counts, const SizeExpr &length);
+  /// All of those positions.
   Value findNonzero(Value mask);
+  /// A row for each position, with its index on each axis.
+  Value unravel(Value positions, Sizes shape);
 
   mlir::ImplicitLocOpBuilder builder;
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -334,6 +400,10 @@ private:
   llvm::StringSet<> symbols;
   /// The tensor behind each symbol from `bind`.
   std::map<SizeExpr, Value> boundTensors;
+  /// The new value of each written argument, by the argument's number.
+  std::map<unsigned, Value> updatedArguments;
+  /// By the result's number.
+  std::map<unsigned, mlir::Attribute> aliases;
   llvm::DenseMap<Value, Value> nonzeroPositions;
 };
 

@@ -3,6 +3,11 @@
 #ifndef ARGAND_ELEMENTWISEOPS_TD
 #define ARGAND_ELEMENTWISEOPS_TD
 
+def Argand_WholeTensor : Argand_TensorOf<
+    And<[AnyInteger.predicate, Neg<I1.predicate>]>, "integers">;
+def Argand_DividendTensor : Argand_TensorOf<
+    Or<[I64.predicate, AnyFloat.predicate]>, "i64 or real floats">;
+
 // The formula has the op's name in Math/Formulas.h, in camel case. `result` is
 // a ResultKind.
 class Argand_FormulaOp<string mnemonic, string text, string result, string args,
@@ -51,6 +56,11 @@ def Argand_SubOp : Argand_BinaryOp<"sub", "Difference", Argand_NumberTensor>;
 def Argand_MulOp : Argand_BinaryOp<"mul", "Product", Argand_NumberTensor>;
 def Argand_DivOp : Argand_BinaryOp<"div", "Quotient", Argand_InexactTensor>;
 def Argand_PowOp : Argand_BinaryOp<"pow", "Power", Argand_InexactTensor>;
+def Argand_IntegerPowOp : Argand_BinaryOp<"integer_pow",
+    "Power of integers, rounded toward zero, or 0 for a negative one of zero",
+    Argand_WholeTensor, "Widest", "integerPow">;
+def Argand_LogAddExpOp : Argand_BinaryOp<"logaddexp",
+    "Logarithm of the sum of exponentials", Argand_InexactTensor>;
 def Argand_PolarOp : Argand_BinaryOp<"polar",
     "Complex number from its modulus and angle", Argand_PartTensor, "Complex">;
 
@@ -59,6 +69,7 @@ class Argand_FunctionOp<string mnemonic, string text>
     : Argand_UnaryOp<mnemonic, text, Argand_InexactTensor>;
 
 def Argand_SqrtOp : Argand_FunctionOp<"sqrt", "Square root">;
+def Argand_RsqrtOp : Argand_FunctionOp<"rsqrt", "One over the square root">;
 def Argand_ExpOp : Argand_FunctionOp<"exp", "Exponential">;
 def Argand_Exp2Op : Argand_FunctionOp<"exp2", "Power of two">;
 def Argand_Expm1Op : Argand_FunctionOp<"expm1", "Exponential less one">;
@@ -78,6 +89,17 @@ def Argand_AtanOp : Argand_FunctionOp<"atan", "Inverse tangent">;
 def Argand_AsinhOp : Argand_FunctionOp<"asinh", "Inverse hyperbolic sine">;
 def Argand_AcoshOp : Argand_FunctionOp<"acosh", "Inverse hyperbolic cosine">;
 def Argand_AtanhOp : Argand_FunctionOp<"atanh", "Inverse hyperbolic tangent">;
+def Argand_SigmoidOp : Argand_FunctionOp<"sigmoid", "Logistic function">;
+def Argand_SincOp : Argand_FunctionOp<"sinc", "Sine of pi x, over pi x">;
+
+def Argand_ErfOp : Argand_UnaryOp<"erf", "Error function", Argand_FloatTensor>;
+def Argand_ErfcOp
+    : Argand_UnaryOp<"erfc", "One less the error function", Argand_FloatTensor>;
+def Argand_Atan2Op : Argand_BinaryOp<"atan2",
+    "Angle of a point, from its height and its width", Argand_FloatTensor>;
+def Argand_CopySignOp : Argand_BinaryOp<"copysign",
+    "One's magnitude with the other's sign", Argand_FloatTensor, "Widest",
+    "copySign">;
 
 def Argand_AbsOp : Argand_UnaryOp<"abs", "Modulus", Argand_NumberTensor, "Part">;
 def Argand_AngleOp : Argand_UnaryOp<"angle", "Argument", Argand_InexactTensor, "Part">;
@@ -94,12 +116,14 @@ def Argand_MinimumOp : Argand_BinaryOp<"minimum",
     "The lesser, or NaN if either is", Argand_RealNumberTensor>;
 def Argand_MaximumOp : Argand_BinaryOp<"maximum",
     "The greater, or NaN if either is", Argand_RealNumberTensor>;
+
+// For a divisor of zero, an integer result is 0.
 def Argand_FloorDivideOp : Argand_BinaryOp<"floor_divide",
-    "Quotient rounded down, or 0 for a zero divisor", Argand_IndexTensor,
-    "Widest", "floorDivide">;
+    "Quotient rounded down", Argand_DividendTensor, "Widest", "floorDivide">;
 def Argand_RemainderOp : Argand_BinaryOp<"remainder",
-    "Remainder with the divisor's sign, or 0 for a zero divisor",
-    Argand_IndexTensor>;
+    "Remainder with the divisor's sign", Argand_DividendTensor>;
+def Argand_FmodOp : Argand_BinaryOp<"fmod",
+    "Remainder with the dividend's sign", Argand_DividendTensor>;
 
 def Argand_EqOp : Argand_BinaryOp<"eq", "Whether equal", Argand_NumberTensor, "Bool">;
 def Argand_NeOp : Argand_BinaryOp<"ne", "Whether unequal", Argand_NumberTensor, "Bool">;
@@ -115,6 +139,12 @@ def Argand_XorOp : Argand_BinaryOp<"xor", "Bitwise exclusive or",
     Argand_IntegerTensor, "Widest", "bitwiseXor">;
 def Argand_NotOp : Argand_UnaryOp<"not", "Bitwise complement",
     Argand_IntegerTensor, "Widest", "bitwiseNot">;
+// A count that is negative, or not less than the width, shifts every bit out.
+def Argand_ShiftLeftOp : Argand_BinaryOp<"shift_left", "Bits moved up",
+    Argand_WholeTensor, "Widest", "shiftLeft">;
+def Argand_ShiftRightOp : Argand_BinaryOp<"shift_right",
+    "Bits moved down, keeping the sign", Argand_WholeTensor, "Widest",
+    "shiftRight">;
 
 def Argand_WhereOp : Argand_FormulaOp<"where", "Choice of one element or the other",
     "Chosen", "x[0], x[1], x[2]"> {

@@ -1,19 +1,31 @@
 """The table from ATen ops to builder calls. Each family's module adds its rows on import."""
 
 from argand.capture.aten import (  # noqa: F401
+    activations,
     arithmetic,
     assertions,
+    calculus,
+    classification,
     creation,
     data,
+    diagonals,
     division,
+    extremes,
+    functions,
     indexing,
     joins,
     logic,
+    losses,
+    normalization,
+    norms,
+    pairings,
+    powers,
     reductions,
     repetition,
+    shuffles,
     spectral,
     views,
 )
-from argand.capture.aten.table import TABLE, Op, Row, dtype_name, find_row
+from argand.capture.aten.table import TABLE, Aliasing, Op, Row, dtype_name, find_row
 
-__all__ = ["TABLE", "Op", "Row", "dtype_name", "find_row"]
+__all__ = ["TABLE", "Aliasing", "Op", "Row", "dtype_name", "find_row"]

@@ -6,14 +6,10 @@ from argand.capture.aten.table import (
     Op,
     Operand,
     is_complex,
-    mutating_row,
     overloads,
     row,
 )
-from argand.errors import UnsupportedError
-
-# Repeated multiplication loses about an ulp for each unit of the exponent.
-_LARGEST_COMPLEX_EXPONENT = 16
+from argand.capture.aten.terms import terms
 
 
 def scaled(op: Op, x: Operand, alpha: Operand) -> Operand:
@@ -27,12 +23,12 @@ def _with_alpha(op: Op, name: str, x: Operand, y: Operand, alpha: Operand) -> Va
     return op.elementwise(name, x, scaled(op, y, alpha))
 
 
-@mutating_row(*overloads("add"))
+@row(*overloads("add"))
 def add(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return _with_alpha(op, "add", x, y, alpha)
 
 
-@mutating_row(*overloads("sub", "subtract"))
+@row(*overloads("sub", "subtract"))
 def sub(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return _with_alpha(op, "sub", x, y, alpha)
 
@@ -42,25 +38,20 @@ def rsub(op: Op, x: Operand, y: Operand, alpha: Operand) -> Value:
     return sub(op, y, x, alpha)
 
 
-@mutating_row(*overloads("mul", "multiply"))
+@row(*overloads("mul", "multiply"))
 def mul(op: Op, x: Operand, y: Operand) -> Value:
     return op.elementwise("mul", x, y)
 
 
-@mutating_row("neg", "negative")
+@row("neg", "negative")
 @row("_neg_view", aliasing=Aliasing.ALWAYS)
 def neg(op: Op, x: Value) -> Value:
     return op.elementwise("neg", x)
 
 
-@mutating_row("reciprocal")
+@row("reciprocal")
 def reciprocal(op: Op, x: Value) -> Value:
     return op.elementwise("div", 1, x)
-
-
-@mutating_row("square")
-def square(op: Op, x: Value) -> Value:
-    return op.elementwise("mul", x, x)
 
 
 @row("outer", "ger")
@@ -68,74 +59,37 @@ def outer(op: Op, x: Value, y: Value) -> Value:
     return op.elementwise("mul", op.builder.unsqueeze(x, 1), op.builder.unsqueeze(y, 0))
 
 
-def _function(name: str, *aliases: str) -> None:
-    @mutating_row(name, *aliases)
-    def function(op: Op, x: Value) -> Value:
-        return op.elementwise(name, x)
+@row("addr")
+def addr(op: Op, x: Value, u: Value, v: Value, *, beta: Operand, alpha: Operand) -> Value:
+    product = outer(op.returning(op.working_dtype), u, v)
+    base, weight, step = terms(op, op.expand(x, product.shape), beta, scaled(op, product, alpha))
+    return step.where(weight.equals(0), base * weight + step).result()  # Zero hides even a NaN.
 
 
-for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
-    _function(_name)
-    _function(f"a{_name}", f"arc{_name}")
-for _name in ("sqrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p"):
-    _function(_name)
-for _name in ("floor", "ceil", "round"):
-    _function(_name)
-_function("trunc", "fix")
-_function("abs", "absolute")
-_function("sgn", "sign")
+@row("addcmul")
+def addcmul(op: Op, x: Value, y: Value, z: Value, *, value: Operand) -> Value:
+    x, y, z = op.broadcastable(x, y, z)
+    a, b, c = terms(op, x, scaled(op, y, value), z)
+    return (a + b * c).result()
 
 
-@row("angle")
-def angle(op: Op, x: Value) -> Value:
-    return op.elementwise("angle", x)
+@row("addcdiv")
+def addcdiv(op: Op, x: Value, y: Value, z: Value, *, value: Operand) -> Value:
+    x, y, z = op.broadcastable(x, y, z)
+    a, b, c = terms(op, x, scaled(op, y, value), z)
+    return (a + b / c).result()
 
 
-@mutating_row("rsqrt")
-def rsqrt(op: Op, x: Value) -> Value:
-    return reciprocal(op, op.returning(op.working_dtype).elementwise("sqrt", x))
-
-
-@row("pow.Scalar", "pow.Tensor_Tensor", in_place=["pow_.Tensor"])
-def power(op: Op, x: Operand, y: Operand) -> Value:
-    if "float" not in op.dtype and "complex" not in op.dtype:
-        raise UnsupportedError(f"this exponent for {op.dtype}")
-    return op.elementwise("pow", x, y)
-
-
-@row("pow.Tensor_Scalar", in_place=["pow_.Scalar"])
-def scalar_power(op: Op, x: Value, exponent: Operand) -> Value:
-    if not isinstance(exponent, int | float):
-        return power(op, x, exponent)
-    # These are eager's own special cases, which differ from `pow` at -0 and -inf.
-    is_float = "float" in op.dtype
-    if (is_float or is_complex(x)) and abs(exponent) == 0.5:
-        return op.elementwise("sqrt", x) if exponent > 0 else rsqrt(op, x)
-    if is_float:
-        multiplies = exponent in range(-2, 4)
-    elif is_complex(x):
-        multiplies = exponent in range(-_LARGEST_COMPLEX_EXPONENT, _LARGEST_COMPLEX_EXPONENT + 1)
-    else:
-        multiplies = exponent >= 0
-    if not multiplies:
-        return power(op, x, exponent)
-
-    if exponent == 0:
-        return op.builder.expand(op.convert(1), x.shape)
-    step = op.returning(op.working_dtype)
-    product = _integer_power(step, step.convert(x), abs(int(exponent)))
-    return op.convert(product) if exponent > 0 else reciprocal(op, product)
-
-
-def _integer_power(op: Op, x: Value, n: int) -> Value:
-    if n == 1:
-        return x
-    even = square(op, _integer_power(op, x, n // 2))
-    return mul(op, even, x) if n % 2 else even
+@row(*overloads("lerp"))
+def lerp(op: Op, start: Value, end: Value, weight: Operand) -> Value:
+    # Measuring from the nearer end makes both ends exact.
+    a, b, w = terms(op, start, end, weight)
+    is_near_start = w.squared_modulus() < 0.25
+    return (a.where(is_near_start, b) + w.where(is_near_start, w - 1) * (b - a)).result()
 
 
 @row("conj", "_conj", "conj_physical", aliasing=Aliasing.ALWAYS)
-@row("_conj_physical", in_place=["conj_physical_"])
+@row("_conj_physical")
 def conj(op: Op, x: Value) -> Value:
     return op.elementwise("conj", x) if is_complex(x) else x
 

@@ -52,6 +52,10 @@ def is_complex(x: Value) -> bool:
     return x.dtype.startswith("complex")
 
 
+def is_inexact(dtype: str) -> bool:
+    return "float" in dtype or "complex" in dtype
+
+
 class Op:
     """One op being built: the builder, and what the example call shows."""
 
@@ -243,14 +247,15 @@ def row(
 ) -> Callable[[Lowering], Lowering]:
     """Enters a function in the table, for overloads such as "add.Tensor" or "neg".
 
-    It also serves the ops in `in_place`, which write its result to their first operand.
+    It also serves the ops in `in_place`, which write its result to their first operand, and
+    compute in that one's dtype. Any other in-place op is run as its twin and then a write.
     """
 
     def enter(lower: Lowering) -> Lowering:
         for name in names:
             TABLE[_qualified(name)] = Row(lower, aliasing)
         for name in in_place:
-            TABLE[_qualified(name)] = Row(_in_place(lower), in_place=True)
+            TABLE[_qualified(name)] = Row(lower, in_place=True)
         return lower
 
     return enter
@@ -268,19 +273,6 @@ def overloads(*names: str) -> list[str]:
 
 def _qualified(name: str) -> str:
     return f"aten.{name}" if "." in name else f"aten.{name}.default"
-
-
-def _in_place(lower: Callable[..., Value]) -> Callable[..., Value]:
-    def lower_in_place(op: Op, *args: Any, **kwargs: Any) -> Value:
-        # Eager computes in the operands' common dtype, and then rounds to the destination's.
-        dtype = getattr(torch, op.dtype)
-        for x in args:
-            if isinstance(x, Value) and (x.shape or not args[0].shape):
-                dtype = torch.promote_types(dtype, getattr(torch, x.dtype))
-        return op.convert(lower(op.returning(dtype_name(dtype)), *args, **kwargs))
-
-    lower_in_place.__wrapped__ = lower  # type: ignore[attr-defined]
-    return lower_in_place
 
 
 def find_row(target: object) -> Row:
