@@ -1,5 +1,6 @@
 # A plain library rather than an LLVM one: a compiled program runs without LLVM.
 add_library(ArgandRuntime STATIC
+  AliasView.cpp
   Backend.cpp
   Checks.cpp
   CPU/CPUBackend.cpp
@@ -10,6 +11,7 @@ add_library(ArgandRuntime STATIC
   CUDA/Driver.cpp
   DType.cpp
   Executable.cpp
+  Overlap.cpp
   SizeValues.cpp
   Status.cpp
   TensorView.cpp

@@ -52,13 +52,18 @@ void GlobalMemory::remove(const void *start) {
 Reach GlobalMemory::access(uint64_t address, size_t count, AccessKind kind) {
   // Inputs may overlap, so there is no order to search by. The next access is
   // likely in the same region.
+  Reach reach{nullptr, "is out of bounds"};
   for (auto region = regions.begin(); region != regions.end(); ++region) {
     if (!region->holds(address - region->getAddress(), count))
       continue;
+    reach = region->access(address - region->getAddress(), count, kind);
+    // A written input may lie in the gaps of one that is not.
+    if (reach.problem)
+      continue;
     regions.splice(regions.begin(), regions, region);
-    return region->access(address - region->getAddress(), count, kind);
+    break;
   }
-  return {nullptr, "is out of bounds"};
+  return reach;
 }
 
 static bool isInSameWarp(const Moment &a, const Moment &b) {

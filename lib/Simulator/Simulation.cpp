@@ -79,7 +79,9 @@ Simulation::run(std::span<const TensorView> inputs, Allocator &allocator,
   const Plan &plan = getPlan();
   for (size_t i = 0; i < inputs.size() && i < plan.inputCount; ++i)
     if (!plan.buffers[i].isScalar)
-      mapTensor(device, inputs[i], Contents::ReadOnly);
+      mapTensor(device, inputs[i],
+                plan.buffers[i].isWritten ? Contents::Defined
+                                          : Contents::ReadOnly);
   // Each run has a device of its own, and so a status of its own.
   Expected<Status> status = executable.createStatus();
   if (!status)

@@ -43,7 +43,9 @@ def check_layout(name: str, tensor: torch.Tensor) -> None:
     """Refuses a tensor whose values are not simply in memory, at its strides."""
     if tensor.layout is not torch.strided or tensor.is_nested:
         layout = "nested" if tensor.is_nested else tensor.layout
-        raise Error(f"argument '{name}' has layout {layout}, but it must be torch.strided")
+        raise UnsupportedError(
+            f"argument '{name}' has layout {layout}, but it must be torch.strided"
+        )
     if type(tensor) not in _PLAIN_TENSORS and internals.overrides_ops(tensor):
         raise Error(f"argument '{name}' is a {type(tensor).__name__}, not a plain tensor")
 

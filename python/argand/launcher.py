@@ -7,6 +7,7 @@ import torch
 
 from argand import _native
 from argand import torch_internals as internals
+from argand.writes import Writes
 
 Allocator = Callable[[tuple[int, ...], str], torch.Tensor]
 
@@ -52,6 +53,7 @@ class Launcher:
         self._gpu = device.index if device.type == "cuda" else None
         self._executable = _native.Executable(plan, self._gpu or 0)
         self._allocate = allocator(device)
+        self._writes = Writes.of(plan)
         self._literals = {i: literal.to(device) for i, literal in literals.items()}
 
     def run(
@@ -72,7 +74,10 @@ class Launcher:
                 return self.run(operands, allocate, variant, launches)
         operands = with_literals(operands, self._literals)
         allocate = allocate or self._allocate
-        return self._executable.run(operands, allocate, threads, variant, launches, stream)
+        if writes := self._writes:
+            writes.check(operands)
+        results = self._executable.run(operands, allocate, threads, variant, launches, stream)
+        return writes.finish(operands, results) if writes else results
 
     def check(self) -> None:
         """Waits for the current stream, and raises any error that a GPU found in the data."""

@@ -9,6 +9,7 @@ import torch
 from argand.errors import Error
 from argand.launcher import CPU, Allocator, allocator, with_literals
 from argand.program import Program
+from argand.writes import Writes
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ def run_in_simulator(
         if not (weight.is_cpu or weight.is_cuda):
             raise Error(f"weight '{name}' is on device {weight.device}, which cannot be read")
     operands = with_literals(operands, program._literals)
+    writes = Writes(program._gpu_plan(architecture))
+    writes.check(operands)
+    for i, name in writes.names.items():
+        if not operands[i].is_cpu:
+            raise Error(f"weight '{name}' is written, but simulate writes only to CPU tensors")
     operands = [x.cpu() if isinstance(x, torch.Tensor) else x for x in operands]
     results, launches = simulation.run(operands, allocate or allocator(CPU), variant)
-    return SimulatedRun(program._outputs.assemble(results), [Launch(*row) for row in launches])
+    outputs = program._outputs.assemble(writes.finish(operands, results))
+    return SimulatedRun(outputs, [Launch(*row) for row in launches])

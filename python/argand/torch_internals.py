@@ -70,6 +70,10 @@ def is_fake(tensor: torch.Tensor) -> bool:
     return isinstance(tensor, FakeTensor)
 
 
+def negated_view(tensor: torch.Tensor) -> torch.Tensor:
+    return torch._neg_view(tensor)
+
+
 def is_op(target: object) -> TypeGuard[OpOverload]:
     return isinstance(target, OpOverload)
 

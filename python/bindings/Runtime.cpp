@@ -14,6 +14,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <bit>
@@ -187,10 +188,21 @@ public:
 
   void release(BufferId buffer) override { tensors[buffer].reset(); }
 
-  nb::list getTensors(std::span<const BufferId> buffers) const {
+  /// A tensor for each result, or for an alias a tuple that describes it.
+  nb::list getResults(const Plan &plan,
+                      std::span<const AliasView> views) const {
     nb::list list;
-    for (BufferId buffer : buffers)
+    for (BufferId buffer : plan.results)
       list.append(tensors[buffer]);
+    for (size_t i = 0; i < views.size(); ++i) {
+      const Alias &alias = plan.aliases[i];
+      const AliasView &view = views[i];
+      list.insert(alias.position,
+                  nb::make_tuple(alias.input, alias.steps.empty(),
+                                 alias.replaces, isComplex(view.dtype),
+                                 view.offset, view.shape, view.strides,
+                                 view.conjugated, view.negated));
+    }
     return list;
   }
 
@@ -253,18 +265,20 @@ public:
     Inputs inputs(torch, plan, tensors);
     TensorAllocator allocator(torch, plan, allocate);
     LaunchScope scope(launches.has_value());
+    std::vector<AliasView> aliases;
     MaybeError error =
         executable.run(inputs.getViews(), allocator,
                        {.threads = threads,
                         .variant = variant.value_or(""),
                         .listener = &scope,
-                        .stream = reinterpret_cast<void *>(stream)});
+                        .stream = reinterpret_cast<void *>(stream),
+                        .aliases = &aliases});
     for (auto [kernel, chosen] : scope.getLaunches())
       launches->append(nb::make_tuple(kernel, chosen));
     allocator.rethrow();
     if (error)
       raiseError(*error);
-    return allocator.getTensors(plan.results);
+    return allocator.getResults(plan, aliases);
   }
 
   void check(uintptr_t stream) const {
@@ -296,9 +310,11 @@ public:
     Inputs inputs(torch, plan, tensors);
     TensorAllocator allocator(torch, plan, allocate);
     LaunchScope scope(/*records=*/true);
-    auto outcome =
-        simulation.run(inputs.getViews(), allocator,
-                       {.variant = variant.value_or(""), .listener = &scope});
+    std::vector<AliasView> aliases;
+    auto outcome = simulation.run(inputs.getViews(), allocator,
+                                  {.variant = variant.value_or(""),
+                                   .listener = &scope,
+                                   .aliases = &aliases});
     allocator.rethrow();
     nb::list launches;
     for (const simulator::Traffic &traffic : unwrap(std::move(outcome))) {
@@ -307,7 +323,7 @@ public:
                                      traffic.bytesWritten, traffic.sectors,
                                      traffic.instructions));
     }
-    return nb::make_tuple(allocator.getTensors(plan.results), launches);
+    return nb::make_tuple(allocator.getResults(plan, aliases), launches);
   }
 
 private:
@@ -331,6 +347,16 @@ void python::bindRuntime(nb::module_ &module) {
                    })
       .def_prop_ro("architecture",
                    [](const Plan &plan) { return plan.code.architecture; })
+      .def_prop_ro("written",
+                   [](const Plan &plan) {
+                     nb::dict names;
+                     for (BufferId i = 0; i < plan.inputCount; ++i)
+                       if (plan.buffers[i].isWritten)
+                         names[nb::int_(i)] = plan.buffers[i].name;
+                     return names;
+                   })
+      .def_prop_ro("has_aliases",
+                   [](const Plan &plan) { return !plan.aliases.empty(); })
       .def_prop_ro("image", [](const Plan &plan) {
         return nb::bytes(plan.code.image.data(), plan.code.image.size());
       });

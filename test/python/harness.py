@@ -2,6 +2,7 @@
 
 A test that runs one through here is marked `numeric`. It is compiled once, and each call then runs
 on every back end that both the marker and `--backends` allow. Tests build their tensors on the CPU.
+A check leaves them as they were: a program that writes to its inputs is given copies.
 """
 
 import contextlib
@@ -43,12 +44,24 @@ def compile(fn, inputs=(), dynamic_shapes=None, target=None, **options):
 
 def copy_to(device, x):
     """Unlike `Tensor.to`, keeps any strides, the offset, and a lazy conjugation or negation."""
-    memory = torch.empty(0, dtype=torch.uint8, device=x.device).set_(x.untyped_storage())
-    memory = memory.to(device, copy=True).untyped_storage()
+    memory = bytes_of(x).to(device, copy=True).untyped_storage()
     y = torch.empty(0, dtype=x.dtype, device=device)
     y.set_(memory, x.storage_offset(), x.shape, x.stride())
     y = y.conj() if x.is_conj() else y
     return torch._neg_view(y) if x.is_neg() else y
+
+
+def copies(inputs):
+    return pytree.tree_map_only(torch.Tensor, lambda x: copy_to(CPU, x.detach()), inputs)
+
+
+def tensors_in(inputs):
+    return [x for x in pytree.tree_leaves(inputs) if isinstance(x, torch.Tensor)]
+
+
+def bytes_of(x):
+    """All of its storage, with the gaps between its elements."""
+    return torch.empty(0, dtype=torch.uint8, device=x.device).set_(x.untyped_storage())
 
 
 @dataclass
@@ -78,11 +91,14 @@ def run_on(backend, program, inputs, variant=None, **simulator_options):
         record.launches = [(launch.name, launch.variant) for launch in simulated.launches]
         return record
 
-    operands = program._operands(inputs, {})
+    operands = given = program._operands(inputs, {})
     if backend == "gpu":
         operands = [copy_to(device, x) if isinstance(x, torch.Tensor) else x for x in operands]
     results = program._launcher(device).run(operands, allocate, variant, record.launches)
     program.check()
+    if backend == "gpu":
+        for old, new in zip(tensors_in(given), tensors_in(operands), strict=True):
+            bytes_of(old).copy_(bytes_of(new))
     record.outputs = program._outputs.assemble([result.cpu() for result in results])
     return record
 
@@ -119,13 +135,28 @@ class Call:
         self.accepted = []
 
     def check_on(self, backend, variant=None, **simulator_options):
+        """The inputs' final values are compared too."""
+        written = self.program._plans[0].written.values()
+        inputs = copies(self.inputs) if written else self.inputs
+        before = copies(tensors_in(inputs))
         with naming(backend, variant=variant, **simulator_options):
-            record = run_on(backend, self.program, self.inputs, variant, **simulator_options)
+            record = run_on(backend, self.program, inputs, variant, **simulator_options)
+            outcome = (record.outputs, tensors_in(inputs)) if written else record.outputs
             # The comparison runs eager five times, and back ends often agree to the bit.
-            if not any(is_identical(record.outputs, other) for other in self.accepted):
-                assert_equals_eager(self.fn, self.inputs, record.outputs)
-                self.accepted.append(record.outputs)
+            if not any(is_identical(outcome, other) for other in self.accepted):
+                assert_equals_eager(self.on_clones if written else self.fn, self.inputs, outcome)
+                self.accepted.append(outcome)
+            for label, old, new in zip(
+                self.program._inputs.labels, before, tensors_in(inputs), strict=True
+            ):
+                if label in [f"argument '{name}'" for name in written]:  # Only the gaps must stay.
+                    old, new = old.zero_(), copies(new).zero_()
+                assert torch.equal(bytes_of(old), bytes_of(new)), f"{label} was changed"
         return record
+
+    def on_clones(self, *inputs):
+        inputs = pytree.tree_map_only(torch.Tensor, torch.clone, inputs)
+        return self.fn(*inputs), tensors_in(inputs)
 
 
 def is_identical(a, b):

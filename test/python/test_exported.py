@@ -220,11 +220,17 @@ def test_a_failure_leaves_it_as_it_was():
     exported.module()(randn(9))
 
 
+@pytest.mark.numeric
 @pytest.mark.parametrize("functional", [False, True])
-def test_writing_to_an_input_is_refused(functional):
-    exported = export(lambda z: z.mul_(2) + 1, (randn(4),), None)
-    with pytest.raises(UnsupportedError, match=r"writes? to 'args_0'"):
-        compile(exported.run_decompositions() if functional else exported)
+def test_writing_to_an_input(functional):
+    def fn(z):
+        old = z[1:].clone()
+        return z.mul_(2), old
+
+    exported, z = export(fn, (randn(4),), None), randn(4)
+    program = compile(exported.run_decompositions() if functional else exported)
+    check(program, fn, (z,))
+    assert program(z)[0] is z
 
 
 def test_it_takes_no_dynamic_shapes():

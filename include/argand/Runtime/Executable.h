@@ -3,12 +3,14 @@
 // A call has two phases. The first checks the arguments and every size that
 // follows from them, and has no effects. Only then does the second allocate
 // and launch. A size that comes from data is checked when it has been read.
+// Inputs are written last, when no check is left that the host can make.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ARGAND_RUNTIME_EXECUTABLE_H
 #define ARGAND_RUNTIME_EXECUTABLE_H
 
+#include "argand/Runtime/AliasView.h"
 #include "argand/Runtime/Backend.h"
 #include "argand/Runtime/Error.h"
 #include "argand/Runtime/Plan.h"
@@ -61,6 +63,8 @@ struct RunOptions {
   /// Keeps this caller's errors in data apart from those of others. Otherwise
   /// a GPU program has one status for all calls, and a CPU call has its own.
   const Status *status = nullptr;
+  /// Receives a view for each of `Plan::aliases`.
+  std::vector<AliasView> *aliases = nullptr;
 };
 
 /// A plan with its kernels loaded. Many threads may run it at once.
@@ -105,7 +109,10 @@ private:
   /// That of every call, on a GPU.
   Status status;
   bool isAsynchronous = false;
-  bool readsSizes = false;
+  /// How many `ReadSize` steps there are.
+  size_t readCount = 0;
+  /// Whether some layouts of the inputs must be refused.
+  bool restrictsLayouts = false;
 };
 
 } // namespace argand::runtime

@@ -26,6 +26,7 @@ from argand.capture.proposal import Proposal
 from argand.capture.report import Wording
 from argand.capture.sizes import SizeCalls, SizeTracer
 from argand.capture.tracing import Trace, trace
+from argand.capture.updates import assign_weights
 from argand.errors import Error, ShapeError
 from argand.interface import Inputs, bind, check_layout, common_device
 
@@ -145,11 +146,12 @@ class _ExampleCall:
     def _run(self, inputs: Inputs, tracer: OpTracer, values: list[Any]) -> Any:
         args, kwargs = inputs.unflatten(values)
         if isinstance(tracer, SizeTracer):
-            with effects.keep_state(self._owner, may_write=True), SizeCalls(tracer):
+            with effects.keep_state(self._owner), SizeCalls(tracer):
                 self._model(*args, **kwargs)
             return None
-        with effects.keep_state(self._owner):
+        with effects.keep_state(self._owner), effects.assignments(self._owner) as assigned:
             result = self._model(*args, **kwargs)
+        assign_weights(tracer, assigned)
         effects.check_containers(inputs, values, args, kwargs)
         return result
 

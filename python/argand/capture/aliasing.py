@@ -5,6 +5,7 @@ of each view op, and every other view is made again from the new base when it is
 
 Whether `reshape` or `contiguous` copies depends on strides, which may not be known until a call.
 Such a result has memory of its own, and after a write to either side the other cannot be read.
+If that doubt reaches an argument, the model is traced again with the argument contiguous.
 """
 
 from collections.abc import Sequence
@@ -16,18 +17,21 @@ import torch
 from argand import torch_internals as internals
 from argand._native import Builder, Size, Value
 from argand.capture.aten import Op, Row
-from argand.capture.aten.inverses import Write, find_inverse
+from argand.capture.aten.inverses import PARTS, Write, find_inverse
 from argand.capture.examples import Examples
 from argand.capture.location import Location
 from argand.capture.overlap import require_no_overlap
 from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
 
-# These copy only an operand that is not contiguous, and these only a lazy conjugate or negation.
+# These copy only an operand that is not contiguous.
 _COPY_BY_STRIDES = {"reshape", "reshape_as", "flatten", "ravel", "contiguous"}
-_COPY_BY_SIGNS = {"resolve_conj", "resolve_neg"}
+# Whether these copy depends on lazy signs, or on sizes.
+_MAY_COPY = {"resolve_conj", "resolve_neg", "sum_to_size", "cartesian_prod"}
 _CHOSEN_VIEWS = {"view", "_reshape_alias"}
 _KEEP_ORDER = {"alias", "detach", "view", "view_as", "unflatten", "unsqueeze", "squeeze", "to"}
+_KEEP_ORDER |= {"view_as_real", "view_as_complex", "conj", "_conj"}
+_PLAIN_FORMATS = (None, torch.preserve_format, torch.contiguous_format)
 _COPIES = {"clone", "_to_copy", "lift_fresh_copy", "to", "type_as"}
 
 
@@ -74,12 +78,26 @@ class Call:
         return replace(self, operands=operands)
 
 
+@dataclass
+class Argument:
+    name: str
+    value: Value
+    is_doubted: bool = False  # whether a refusal might go away if it were known to be contiguous
+
+
 @dataclass(eq=False)
 class _Memory:
-    argument: str | None = None
+    argument: Argument | None = None
     writes: int = 0
     doubtful_write: Location | None = None
     relatives: list["_Memory"] = field(default_factory=list)  # Any of these may be this memory.
+    replacement: "View | None" = None  # what the model has put in this weight's place
+
+    def doubt_argument(self) -> Argument | None:
+        """Notes that the layout matters of the argument that this may be, if there is one."""
+        if argument := self.relatives[0].argument:
+            argument.is_doubted = True
+        return argument
 
 
 @dataclass(frozen=True)
@@ -109,15 +127,21 @@ class View:
         self._origin = origin
 
     @staticmethod
-    def of_argument(value: Value, name: str) -> "View":
-        return View(value, _new_memory(argument=name), is_contiguous=not value.shape)
+    def of_argument(value: Value, name: str, is_contiguous: bool) -> "View":
+        memory = _new_memory(argument=Argument(name, value))
+        return View(value, memory, is_contiguous or not value.shape)
 
     @staticmethod
     def of_result(value: Value, is_contiguous: bool, relative: _Memory | None = None) -> "View":
         return View(value, _new_memory(relative), is_contiguous)
 
+    @property
+    def base(self) -> "View":
+        return self._origin.source.base if self._origin else self
+
     def read(self) -> Value:
         if where := self.memory.doubtful_write:
+            self.memory.doubt_argument()
             raise UnsupportedError(
                 f"a tensor that may have been changed through another view at {where}, "
                 "depending on strides"
@@ -127,14 +151,21 @@ class View:
             self._writes_seen = self.memory.writes
         return self._value
 
+    def rebuild(self) -> Value:
+        """As `read`, but sure to be made from the base's value by view ops."""
+        if not (origin := self._origin):
+            return self.read()
+        return origin.call.on(origin.position, origin.source.rebuild()).pieces()[origin.piece]
+
     def chain(self) -> list[Write]:
         """The view ops that lead here from the memory's base."""
         return [*origin.source.chain(), origin.step()] if (origin := self._origin) else []
 
     def write(self, value: Value, location: Location) -> None:
-        for memory in self.memory.relatives:
-            if memory.argument is not None:
-                raise UnsupportedError(f"it may write to '{memory.argument}', which is read-only")
+        if not self.memory.argument and (argument := self.memory.doubt_argument()):
+            raise UnsupportedError(
+                f"it may write to '{argument.name}' or to a copy, depending on strides"
+            )
         updates = [(self, value)]
         while origin := updates[-1][0]._origin:
             step = origin.step()
@@ -147,10 +178,20 @@ class View:
                 memory.doubtful_write = memory.doubtful_write or location
 
 
-def _new_memory(relative: _Memory | None = None, argument: str | None = None) -> _Memory:
+def _new_memory(relative: _Memory | None = None, argument: Argument | None = None) -> _Memory:
     memory = _Memory(argument, relatives=relative.relatives if relative else [])
     memory.relatives.append(memory)
     return memory
+
+
+def store(
+    target: View, value: Value, operands: Sequence[View | None], sizes: Examples, steps: Steps
+) -> None:
+    """Writes what one op has computed from these operands."""
+    for other in operands:
+        if other and other.memory is target.memory:
+            require_no_overlap(steps.builder, sizes, target.chain(), other.chain())
+    target.write(value, steps.location)
 
 
 def track(call: Call, operands: Sequence[View | None], steps: Steps) -> list[View]:
@@ -158,10 +199,7 @@ def track(call: Call, operands: Sequence[View | None], steps: Steps) -> list[Vie
     values = call.pieces()
     if call.row.in_place:
         assert operands[0]
-        for other in operands[1:]:
-            if other and other.memory is operands[0].memory:
-                require_no_overlap(call.builder, call.sizes, operands[0].chain(), other.chain())
-        operands[0].write(values[0], steps.location)
+        store(operands[0], values[0], operands[1:], call.sizes, steps)
         return [operands[0]]
     takes_list = isinstance(next(iter(call.arguments.values()), None), list)
     return [
@@ -183,10 +221,19 @@ def _result(
     by_strides = call.name in _COPY_BY_STRIDES or (
         call.name in _CHOSEN_VIEWS and internals.is_in_vmap()
     )
-    if call.name in _COPY_BY_SIGNS or ((by_strides or asks_for_order) and not source.is_contiguous):
+    may_copy = call.name in _MAY_COPY or call.arguments.get("memory_format") not in _PLAIN_FORMATS
+    if may_copy:
+        return View.of_result(value, False, source.memory)
+    if (by_strides or asks_for_order) and not source.is_contiguous:
         return View.of_result(value, call.name in ("contiguous", "ravel"), source.memory)
-    is_contiguous = source.is_contiguous and call.name in _KEEP_ORDER | _COPY_BY_STRIDES
+    is_contiguous = source.is_contiguous and _keeps_contiguous(call)
     return View(value, source.memory, is_contiguous, _Derivation(source, call, position, piece))
+
+
+def _keeps_contiguous(call: Call) -> bool:
+    if call.name in PARTS:
+        return call.arguments.get("dim") == 0 and str(call.arguments.get("step", 1)) == "1"
+    return call.name in _KEEP_ORDER | _COPY_BY_STRIDES
 
 
 def _may_alias(call: Call, source: torch.Tensor, result: torch.Tensor) -> bool:
@@ -197,11 +244,12 @@ def _may_alias(call: Call, source: torch.Tensor, result: torch.Tensor) -> bool:
 
 def _makes_contiguous(call: Call, operands: Sequence[View | None]) -> bool:
     """Whether the new tensor is sure to be. Most ops copy their operands' order of axes."""
-    if call.name.endswith(("_strided", "_permuted")):
+    memory_format = call.arguments.get("memory_format")
+    if call.name.endswith(("_strided", "_permuted")) or memory_format not in _PLAIN_FORMATS:
         return False
     if call.name.startswith("new_") or not any(operands):
         return True
-    if call.arguments.get("memory_format") == torch.contiguous_format:
+    if memory_format == torch.contiguous_format:
         return True
     if call.name in ("cat", "stack"):  # From four axes on, they may put the channels last.
         return bool(call.result.ndim < 4)

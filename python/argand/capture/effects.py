@@ -1,4 +1,4 @@
-"""Refuses changes to a model's state or its caller's that no op would show."""
+"""Finds changes to a model's state or its caller's that no op would show."""
 
 import contextlib
 import threading
@@ -17,8 +17,9 @@ def tensors_of(model: object) -> dict[str, torch.Tensor]:
     """A module's parameters, buffers and other tensor attributes, by name."""
     if not isinstance(model, torch.nn.Module):
         return {}
-    tensors = dict(model.named_buffers()) | dict(model.named_parameters())
-    for prefix, module in model.named_modules():
+    tensors = dict(model.named_buffers(remove_duplicate=False))
+    tensors |= model.named_parameters(remove_duplicate=False)
+    for prefix, module in model.named_modules(remove_duplicate=False):
         for name, value in vars(module).items():
             if isinstance(value, torch.Tensor):
                 tensors[f"{prefix}.{name}" if prefix else name] = value
@@ -26,15 +27,14 @@ def tensors_of(model: object) -> dict[str, torch.Tensor]:
 
 
 @contextlib.contextmanager
-def keep_state(model: object, may_write: bool = False) -> Iterator[None]:
+def keep_state(model: object) -> Iterator[None]:
     """Undoes what the model stores in its attributes, since nothing that it computes is real."""
     modules = list(model.modules()) if isinstance(model, torch.nn.Module) else []
     containers: list[Any] = [vars(module) for module in modules]
     containers += [x for items in containers for x in items.values() if type(x) in (dict, list)]
     contents = [container.copy() for container in containers]
     try:
-        with contextlib.nullcontext() if may_write else _forbid_assignments(model):
-            yield
+        yield
     finally:
         for container, content in zip(containers, contents, strict=True):
             if isinstance(container, list):
@@ -46,23 +46,34 @@ def keep_state(model: object, may_write: bool = False) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _forbid_assignments(model: object) -> Iterator[None]:
-    """No tensor of the model may be replaced, nor a buffer of any module that it calls."""
+def assignments(model: object) -> Iterator[dict[str, tuple[torch.Tensor, torch.Tensor]]]:
+    """Finds the old and the new tensor under each name that the model assigns to."""
     thread = threading.get_ident()
+    own = list(model.modules()) if isinstance(model, torch.nn.Module) else []
 
     def on_buffer(module: torch.nn.Module, name: str, value: object) -> None:
-        if threading.get_ident() == thread and getattr(module, name, value) is not value:
+        old = getattr(module, name, value)
+        if threading.get_ident() != thread or old is value:
+            return
+        if old is None or all(module is not other for other in own):
+            what = "is None" if old is None else "belongs to another module"
             raise UnsupportedError(
-                f"the model would write to '{name}', which is read-only ({Location.of_caller()})"
+                f"the model assigns to the buffer '{name}', which {what} ({Location.of_caller()})"
             )
 
     before = tensors_of(model)
+    pairs: dict[str, tuple[torch.Tensor, torch.Tensor]] = {}
     with register_module_buffer_registration_hook(on_buffer):
-        yield
+        yield pairs
     after = tensors_of(model)
-    for name, tensor in before.items():
-        if after.get(name) is not tensor:
-            raise UnsupportedError(f"the model would write to '{name}', which is read-only")
+    for name, old in before.items():
+        if (new := after.get(name)) is old:
+            continue
+        if new is None:
+            raise UnsupportedError(f"the model removes the tensor '{name}'")
+        if tied := [key for key, x in before.items() if x is old and after.get(key) is not new]:
+            raise UnsupportedError(f"the model assigns to '{name}', which is tied to '{tied[0]}'")
+        pairs[name] = old, new
 
 
 def check_containers(

@@ -30,6 +30,11 @@ from argand.torch_internals import DimSpec
 
 _EXPORT = Location("torch.export", text="assumed when the program was exported")
 _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
+_MUTATIONS = {
+    OutputKind.USER_INPUT_MUTATION: InputKind.USER_INPUT,
+    OutputKind.BUFFER_MUTATION: InputKind.BUFFER,
+    OutputKind.PARAMETER_MUTATION: InputKind.PARAMETER,
+}
 
 
 def _function(name: str) -> Callable[[Any], Any]:
@@ -81,11 +86,11 @@ _OPERATIONS: dict[str, Any] = {
 class Exported:
     def __init__(self, program: ExportedProgram) -> None:
         self._program = program
-        for output in program.graph_signature.output_specs:
-            if output.kind is not OutputKind.USER_OUTPUT:
-                raise UnsupportedError(
-                    f"the model writes to '{output.target}', which it may only read"
-                )
+        self._outputs = program.graph_signature.output_specs
+        for output in self._outputs:
+            if output.kind is not OutputKind.USER_OUTPUT and output.kind not in _MUTATIONS:
+                raise UnsupportedError(f"the exported program has a {output.kind.name} output")
+        self._placeholders: dict[tuple[InputKind, str | None], Node] = {}
         self._weights: dict[Node, Any] = {}
         self.weight_names: dict[int, str] = {}
         self._nodes = list(self._read_placeholders())
@@ -133,8 +138,30 @@ class Exported:
             example = placeholder.meta.get("val")
             varies = isinstance(example, torch.Tensor | torch.SymInt)
             known[placeholder] = next(rest) if varies else example
-        results = _interpret(tracer, self._program.graph, known)
+        results = self._write_back(_interpret(tracer, self._program.graph, known), known)
         return internals.tree_unflatten(results, self._program.call_spec.out_spec)
+
+    def _write_back(self, outputs: Sequence[Any], known: Mapping[Node, Any]) -> list[Any]:
+        """A decomposed graph returns what it would write. Writes that, and returns the rest."""
+        results, writes, inputs = [], [], {}
+        for spec, value in zip(self._outputs, outputs, strict=True):
+            if spec.kind is OutputKind.USER_OUTPUT:
+                results.append(value)
+                continue
+            target = known[self._placeholders[_MUTATIONS[spec.kind], spec.target]]
+            writes.append((target, value.clone()))
+            if spec.kind is OutputKind.USER_INPUT_MUTATION:
+                inputs[id(value)] = target
+        if not writes:
+            return results
+        # Every output is a value from before the writes, even one that is a view of a target.
+        results = [
+            inputs[id(x)] if id(x) in inputs else x.clone() if isinstance(x, torch.Tensor) else x
+            for x in results
+        ]
+        for target, value in writes:
+            target.copy_(value)
+        return results
 
     def _read_placeholders(self) -> Iterator[Node]:
         """Notes the weights, and yields the user's inputs."""
@@ -142,9 +169,10 @@ class Exported:
         placeholders = program.graph.find_nodes(op="placeholder")
         for node, spec in zip(placeholders, program.graph_signature.input_specs, strict=True):
             name = spec.target or node.name
+            self._placeholders[spec.kind, name] = node
             if spec.kind is InputKind.USER_INPUT:
                 yield node
-            elif node.users:
+            elif node.users or any(output.target == name for output in self._outputs):
                 tensor = program.state_dict.get(name, program.constants.get(name))
                 if spec.kind not in _WEIGHTS or not isinstance(tensor, torch.Tensor):
                     raise UnsupportedError(f"the model uses '{name}', which is not a tensor")

@@ -5,23 +5,25 @@ answers tie the program to the example. Each is only rehearsed at the example's 
 that the model then sees are the builder's.
 """
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from argand import torch_internals as internals
-from argand._native import Size, Value
+from argand._native import Predicate, Size, Value
 from argand.capture import aten
-from argand.capture.aliasing import Call, View, track
+from argand.capture.aliasing import Call, View, store, track
 from argand.capture.arithmetic import Real, symbols_in
 from argand.capture.examples import Examples
+from argand.capture.functional import functional_form, keyword_names, out_names
 from argand.capture.numbers import Complex, Numbers, node_of
 from argand.capture.rehearsal import Rehearsal, rehearse
 from argand.capture.steps import Steps
 from argand.capture.tokens import Tokens
-from argand.errors import Error, UnsupportedError
+from argand.errors import Error, ShapeError, UnsupportedError
 
 _ops = torch.ops.aten
 _SIZE_QUERIES: dict[Any, Any] = {
@@ -66,6 +68,10 @@ class OpTracer(internals.OpMode):
         self.numbers = Numbers(steps, self.examples)
         self.tokens = Tokens(steps)
         self.weights: list[Weight] = []
+        self.arguments: list[View] = []
+        """The inputs' and the weights'."""
+        self.contiguous: Collection[str] = ()
+        """The arguments that a call will have to pass so."""
         self._weight_names = weight_names
         self._weight_views: dict[int, View] = {}
         self._names: set[str] = set()
@@ -75,17 +81,19 @@ class OpTracer(internals.OpMode):
             name = f"self.{name}"
         self._names.add(name)
         try:
-            return View.of_argument(
-                self.builder.argument(name, aten.dtype_name(dtype), shape), name
-            )
+            value = self.builder.argument(name, aten.dtype_name(dtype), shape)
         except UnsupportedError as error:
             raise UnsupportedError(f"argument '{name}': {error}") from None
+        if name in self.contiguous:
+            self.builder.require_contiguous(value)
+        self.arguments.append(View.of_argument(value, name, name in self.contiguous))
+        return self.arguments[-1]
 
     def scalar_argument(self, name: str, dtype: str) -> Value:
         self._names.add(name)
         return self.builder.scalar_argument(name, dtype)
 
-    def tensor(self, view: View, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    def tensor(self, view: View, dtype: torch.dtype, device: torch.device) -> TracedTensor:
         shape = [self.numbers.size(size) for size in view.shape]
         tensor = TracedTensor.with_shape(shape, dtype, device)
         tensor.traced, tensor.tracer = view, self
@@ -133,6 +141,15 @@ class OpTracer(internals.OpMode):
         self.examples.learn(number, None)
         return self.numbers.size(number)
 
+    def unify(self, a: View, b: View) -> bool:
+        """Requires equal shapes, unless they differ in the example."""
+        pairs = list(zip(a.shape, b.shape, strict=False))
+        if len(a.shape) != len(b.shape) or any(self.examples.value(x - y) for x, y in pairs):
+            return False
+        for x, y in pairs:
+            self.builder.require(Predicate.compare(x, "==", y))
+        return True
+
     def dispatch(self, op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         if op in _SIZE_QUERIES:
             return _SIZE_QUERIES[op](*args)
@@ -144,6 +161,11 @@ class OpTracer(internals.OpMode):
             return number if op in _ITEMS else bool(number)
 
         self.steps.locate()
+        if twin := functional_form(op):
+            if torch.Tag.inplace_view in op.tags:
+                return self._change_layout(op, args[0], self.dispatch(twin, args, kwargs))
+            if self.builds_values:
+                return self._write_results(op, twin, args, kwargs)
         if op in _LIFTS:
             op = _ops.lift_fresh_copy.default  # `torch.tensor` is new at each call.
             self.view_of(args[0], is_literal=True)
@@ -154,14 +176,10 @@ class OpTracer(internals.OpMode):
         if op.overloadpacket in _DTYPE_QUERIES:
             return result
 
-        try:
+        views = None
+        with self._refusing(op):
             views = self._build(op, leaves, structure, examples, result)
-        except Error as error:
-            # After a refusal some sizes are made up, so their errors mean nothing.
-            if isinstance(error, UnsupportedError):
-                self.steps.refuse(str(op) + (f": {error}" if error.args else ""))
-            elif not self.steps.has_refused:
-                raise
+        if views is None:
             views = [self._stand_in(x) for x in internals.tree_flatten(result)[0]]
 
         def present(example: Any, view: View | None) -> Any:
@@ -179,6 +197,68 @@ class OpTracer(internals.OpMode):
 
         results, form = internals.tree_flatten(result)
         return internals.tree_unflatten(map(present, results, views), form)
+
+    @contextlib.contextmanager
+    def _refusing(self, op: Any) -> Iterator[None]:
+        try:
+            yield
+        except UnsupportedError as error:
+            self.steps.refuse(str(op) + (f": {error}" if error.args else ""))
+        except Error:
+            # After a refusal some sizes are made up, so their errors mean nothing.
+            if not self.steps.has_refused:
+                raise
+
+    def _change_layout(self, op: Any, tensor: torch.Tensor, other: TracedTensor) -> torch.Tensor:
+        if not isinstance(tensor, TracedTensor):
+            self.steps.fail(f"{op} on a tensor that the model holds")
+        internals.take_shape(tensor, other)
+        tensor.traced = other.traced
+        return tensor
+
+    def _write_results(
+        self, op: Any, twin: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> Any:
+        """Runs an in-place op, or one with `out=`, as its twin and then a write."""
+        outs = out_names(op)
+        targets = [kwargs[name] for name in outs] or [args[0]]
+        if not all(isinstance(x, torch.Tensor) for x in targets):
+            self.steps.fail(str(op))
+        kwargs = {name: x for name, x in kwargs.items() if name not in outs}
+        if "device" in keyword_names(twin):
+            kwargs["device"] = targets[0].device
+        results = internals.tree_flatten(self.dispatch(twin, args, kwargs))[0]
+        # A sum, or a constructor, works in its destination's dtype.
+        takes_dtype = "dtype" in keyword_names(twin) and kwargs.get("dtype") is None
+        if takes_dtype and results[0].dtype != targets[0].dtype:
+            results = [self.dispatch(twin, args, kwargs | {"dtype": targets[0].dtype})]
+
+        leaves = internals.flatten_arguments((args, kwargs))[0]
+        operands = [self.view_of(x) for x in leaves if isinstance(x, torch.Tensor)]
+        for target, result in zip(targets, results, strict=True):
+            if not torch.can_cast(result.dtype, target.dtype):
+                raise RuntimeError(f"{op} cannot write {result.dtype} to {target.dtype}")
+            # An op such as `dropout_` may have nothing to do.
+            if outs or result.traced.memory is not self.view_of(target).memory:
+                with self._refusing(op):
+                    self._write(op, target, result.traced, operands)
+        return targets[0] if len(targets) == 1 else tuple(targets)
+
+    def _write(self, op: Any, target: torch.Tensor, result: View, operands: list[View]) -> None:
+        view = self.view_of(target)
+        value = self.builder.convert(result.read(), aten.dtype_name(target.dtype))
+        is_own = view is view.base and not view.memory.relatives[0].argument
+        if out_names(op) and is_own and any(size.constant == 0 for size in view.shape):
+            resized = View.of_result(value, result.is_contiguous)
+            self._change_layout(op, target, self.tensor(resized, target.dtype, target.device))
+        elif self.unify(view, result):
+            store(view, self.builder.expand(value, view.shape), operands, self.examples, self.steps)
+        else:
+            shapes = ["[" + ", ".join(map(str, x.shape)) + "]" for x in (result, view)]
+            raise ShapeError(
+                f"{op} cannot write a result of shape {shapes[0]} to a tensor of shape {shapes[1]} "
+                f"({self.steps.location})"
+            )
 
     def _build(
         self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any

@@ -1,5 +1,6 @@
 """Runs a model on tensors that hold no data, and builds what it does with them."""
 
+import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from argand.capture.numbers import Complex, NoHashError, is_dynamic, node_of, ty
 from argand.capture.ops import OpTracer, Weight
 from argand.capture.shadows import Shadows
 from argand.capture.steps import Steps
+from argand.capture.updates import declare_updates
 from argand.errors import Error, UnsupportedError
 from argand.interface import Outputs, size_as_shape
 
@@ -45,11 +47,14 @@ def trace(
     weight_names: Mapping[int, str],
     kind: type[OpTracer] = OpTracer,
     hashes_integers: bool = False,
+    contiguous: frozenset[str] = frozenset(),
 ) -> Trace:
+    again = functools.partial(trace, body, arguments, dimensions, weight_names, kind)
     steps = Steps()
     with _LOCK:
         tracer = kind(steps, weight_names)
         tracer.numbers.hashes_integers = hashes_integers
+        tracer.contiguous = contiguous
         try:
             with tracer.tracing():
                 inputs = _declare(tracer, arguments, dimensions)
@@ -58,9 +63,15 @@ def trace(
                 computed: list[Any] = []
                 outputs = Outputs(result, _computed_type, computed)
                 results = [_result(tracer, x) for x in computed]
+                steps.raise_refusals()
+                if tracer.builds_values:
+                    declare_updates(tracer, inputs, computed, results)
         except NoHashError:  # The model does need the hash, at the price of a constraint.
-            return trace(body, arguments, dimensions, weight_names, kind, hashes_integers=True)
+            return again(True, contiguous)
         except Exception as error:
+            found = (view.memory.argument for view in tracer.arguments)
+            if doubted := {x.name for x in found if x and x.is_doubted} - contiguous:
+                return again(hashes_integers, contiguous | doubted)
             steps.raise_refusals()  # If the model failed, these are the likely cause.
             if isinstance(error, Error):
                 raise

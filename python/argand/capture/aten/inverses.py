@@ -30,9 +30,16 @@ class Write:
         return self.pieces()[self.piece]
 
 
-_IDENTITIES = "alias contiguous detach detach_ positive to type_as conj_physical"
+_IDENTITIES = (
+    "alias contiguous detach detach_ positive to type_as conj_physical "
+    "dropout feature_dropout alpha_dropout feature_alpha_dropout"
+)
 _PERMUTATIONS = "permute transpose swapaxes swapdims t mT numpy_T movedim moveaxis"
-_CUTS = "slice narrow split split_with_sizes chunk tensor_split"
+_CUTS = (
+    "slice narrow split split_with_sizes chunk tensor_split hsplit vsplit dsplit "
+    "unsafe_split unsafe_split_with_sizes unsafe_chunk"
+)
+_IMPLIED_AXES = {"vsplit": 0, "hsplit": 1, "dsplit": 2}  # A list's `hsplit` wraps around to 0.
 IN_POSITION = f"{_IDENTITIES} conj _conj _neg_view real imag".split()
 PERMUTATIONS = _PERMUTATIONS.split()
 SELECTIONS = ["select", "unbind"]
@@ -135,6 +142,12 @@ def _select(write: Write, view: Value) -> Value:
     return write.op.builder.select_scatter(write.source, view, axis, index)
 
 
+@_inverse("diagonal linalg_diagonal")
+def _diagonal(write: Write, view: Value) -> Value:
+    offset, first, second = (write.arguments[name] for name in ("offset", "dim1", "dim2"))
+    return write.op.builder.diagonal_scatter(write.source, view, offset, first, second)
+
+
 @_inverse(_CUTS.removeprefix("slice "))
 def _piece(write: Write, view: Value) -> Value:
     axis, start, _, length = part(write)
@@ -144,7 +157,7 @@ def _piece(write: Write, view: Value) -> Value:
 def part(write: Write) -> tuple[int, Size, Size, Size]:
     """The axis, start, step and length of what one of the `PARTS` takes."""
     arguments, source = write.arguments, write.source
-    axis = arguments["dim"] % len(source.shape)
+    axis = arguments.get("dim", _IMPLIED_AXES.get(write.name)) % len(source.shape)
     if write.name in SELECTIONS:
         start, length = arguments.get("index", write.piece), Size(1)
     else:

@@ -13,9 +13,10 @@ from argand._native import Predicate, Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import Call, View
 from argand.capture.exported import evaluate
+from argand.capture.functional import functional_form
 from argand.capture.location import Location
 from argand.capture.numbers import expects, node_of
-from argand.capture.ops import OpTracer, TracedTensor
+from argand.capture.ops import OpTracer
 from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.inference import Inferred, infer
 from argand.capture.sizes.positions import Positions
@@ -83,18 +84,13 @@ class SizeTracer(OpTracer):
         if any(map(self.builder.proves, self._fixings)):
             self.doubts.setdefault(self.steps.location, str(op))
         self._fixings = []
-        if torch.Tag.inplace_view not in op.tags:
-            return super().dispatch(op, args, kwargs)
-        # An op such as `unsqueeze_` changes the shape of its operand.
-        name = op.overloadpacket.__name__.removesuffix("_")
-        overload = "int" if name == "transpose" else internals.schema(op).overload_name or "default"
-        view = getattr(getattr(torch.ops.aten, name, None), overload, None)
-        if view is None or not isinstance(args[0], TracedTensor):
+        if (
+            torch.Tag.inplace_view in op.tags
+            and not functional_form(op)
+            and str(op) not in aten.TABLE
+        ):
             self.steps.fail(str(op))
-        result = super().dispatch(view, args, kwargs)
-        internals.take_shape(args[0], result)
-        args[0].traced = result.traced
-        return args[0]
+        return super().dispatch(op, args, kwargs)
 
     def _build(
         self, op: Any, leaves: Sequence[Any], structure: Any, examples: Sequence[Any], result: Any
