@@ -273,3 +273,40 @@ def test_sorting_and_back():
         return z[order].cumsum(0)[undo]
 
     check_exact_sizes(fn, lambda n: (whole(n), integers(n, below=4)))
+
+
+@pytest.mark.parametrize("dtype", [f32, bf16, i32], ids=str)
+def test_scatter_reduce(dtype):
+    def fn(x, i, y):
+        return [
+            x.scatter_reduce(0, i, y, reduce, include_self=include_self)
+            for reduce in ("sum", "mean", "amax", "amin")
+            for include_self in (False, True)
+        ]
+
+    def build(n):
+        updates = whole(2 * n, 2, dtype=dtype, seed=1)
+        if dtype.is_floating_point:
+            updates[1::7], updates[2::9], updates[3::11] = torch.nan, torch.inf, -torch.inf
+        return whole(n, 2, dtype=dtype), integers(2 * n, 2, below=n), updates
+
+    check_exact_sizes(fn, build, (5, 0, 1, 33))
+
+
+def test_masked_scatter_needs_a_long_enough_source():
+    def build(sizes):
+        return whole(sizes[0], 3), whole(sizes[1], seed=1)
+
+    def fn(z, source):
+        return z.masked_scatter(z.real > 0, source), z.masked_scatter(z.imag[:1] > 9, source)
+
+    program = check_exact_sizes(fn, build, [(5, 15), (0, 0), (1, 3), (33, 70), (33, 2)])
+    check_fails(program, build((33, 2)), r"the mask selects \d+ elements")
+
+
+def test_one_hot():
+    def fn(i):
+        return torch.nn.functional.one_hot(i), torch.nn.functional.one_hot(i, 9)
+
+    program = check_exact_sizes(fn, lambda n: (integers(n, 2, below=n),), (5, 0, 1, 9, 33))
+    check_fails(program, (torch.tensor([[1, -1]]),), "a class is negative")

@@ -320,3 +320,93 @@ def _listed(n, m, k, a, b):
 )
 def test_indexing(rule):
     check_rule(rule)
+
+
+def on_a_grid(fn, example, *ranges, **options):
+    """The inputs are a matrix, and integers."""
+    return Rule(
+        fn, lambda n, m, *rest: (grid(n, m), *rest), example, (SIZES, SIZES, *ranges), **options
+    )
+
+
+@rules(
+    diagonal=on_a_grid(
+        lambda x, k: (x.diagonal(k), x[None].diagonal(k, -1, 1), x.trace()),
+        (3, 4, 1),
+        AMOUNTS,
+        refuses=False,
+    ),
+    diag=on_a_line(
+        lambda x, k: (torch.diag(x, k), torch.diag_embed(torch.stack([x, -x]), k, 2, 0)),
+        (3, 1),
+        AMOUNTS,
+        refuses=False,
+    ),
+    diagonal_scatter=Rule(
+        lambda x, y: (x.diagonal_scatter(y, 1), x.T.diagonal_scatter(y, -1)),
+        lambda n, m, k: (grid(n, m), -line(k)),
+        (3, 5, 3),
+        (SIZES,) * 3,
+    ),
+    triangle_indices=on_integers(
+        lambda n, m, k: (torch.tril_indices(n, m, k), torch.triu_indices(n, m, k)),
+        (3, 4, 1),
+        range(-1, 6),
+        range(-1, 6),
+        AMOUNTS,
+    ),
+    block_diag=on_a_grid(
+        lambda x: torch.block_diag(x, x.sum(0), x.T, x.sum()), (3, 4), refuses=False
+    ),
+)
+def test_diagonals(rule):
+    check_rule(rule)
+
+
+def _image(channels, height, width):
+    return (grid(2, channels, height, width),)
+
+
+@rules(
+    combinations=on_a_line(
+        lambda x: [torch.combinations(x, r, again) for r in (1, 3) for again in (False, True)],
+        (4,),
+        refuses=False,
+    ),
+    cross=Rule(
+        lambda x, y: torch.linalg.cross(x, y),
+        lambda n, m: (grid(n + 2, 3), data(m + 2, 3)),
+        (2, 2),
+        (SMALL, SMALL),
+    ),
+    vander=on_a_line(lambda x: (torch.linalg.vander(x), torch.vander(x)), (3,)),
+    hsplit=on_a_grid(lambda x: (*x.hsplit(2), *x.vsplit([1, -1])), (3, 4)),
+    sum_to_size=on_a_grid(
+        lambda x, k: x.sum_to_size(1, k), (3, 4, 4), range(2, 6), applies=lambda n, m, k: n or m
+    ),
+    pixel_shuffle=Rule(
+        lambda x: F.pixel_shuffle(x, 2), _image, (4, 2, 3), (range(9), SMALL, SMALL)
+    ),
+    pixel_unshuffle=Rule(lambda x: F.pixel_unshuffle(x, 2), _image, (3, 2, 4), (range(1, 5),) * 3),
+    gradient=on_a_line(lambda x: torch.gradient(x * x, spacing=0.5, edge_order=2), (4,)),
+    trapezoid=Rule(
+        lambda y, x: (torch.trapezoid(y, x * x), torch.cumulative_trapezoid(y, x)),
+        lambda n, m: (grid(2, n + 1), line(m)),
+        (3, 4),
+        (SIZES, SIZES),
+    ),
+    nonzero_static=on_a_grid(
+        lambda x, k: torch.nonzero_static(x % 3 > 0, size=k, fill_value=7), (3, 4, 5), range(-1, 9)
+    ),
+    put=Rule(
+        lambda x, i, y: x.put(i, y, accumulate=True),
+        lambda n, k, m: (grid(n + 1, 2), integers(k, below=n + 1) - 1, line(m)),
+        (3, 4, 4),
+        (SMALL,) * 3,
+    ),
+    index_reduce=Rule(
+        lambda x, i, y: x.index_reduce(0, i, y, "amin"), _listed, (2, 4, 5, 5, 4), (range(3),) * 5
+    ),
+)
+def test_compositions(rule):
+    check_rule(rule)

@@ -69,7 +69,7 @@ CALLS = {
     "scalar_tensor": lambda op, z, w, x: op(len_of(z), dtype=f32),
     "zeros ones": lambda op, z, w, x: op([2, len_of(z)], dtype=z.dtype),
     "new_zeros new_ones": lambda op, z, w, x: op(z, [2, len_of(z)]),
-    "zeros_like ones_like zero_": lambda op, z, w, x: op(z),
+    "zeros_like ones_like zero zero_": lambda op, z, w, x: op(z),
     "full": lambda op, z, w, x: op([len_of(z)], 1 - 2j),
     "new_full": lambda op, z, w, x: op(z, [len_of(z)], len_of(z)),
     "full_like fill.Scalar fill_.Scalar": lambda op, z, w, x: op(z, 0.1),

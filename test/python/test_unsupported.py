@@ -39,8 +39,6 @@ def test_every_op_is_named_with_its_innermost_line():
         (lambda z: torch.linalg.vector_norm(z, z.shape[0]), "a dynamic order"),
         (lambda z: torch.nn.BatchNorm1d(3)(z.real), "the running statistics"),
         (lambda z: z.scatter(0, z.real.long(), 2, reduce="multiply"), "reduce='multiply'"),
-        (lambda z: z[None, None].clone(memory_format=torch.channels_last), "channels_last"),
-        (lambda z: z[None, None].contiguous(memory_format=torch.channels_last), "channels_last"),
         (lambda z: z.view(torch.float32), "aten.view.dtype"),
         (lambda z: z.to("meta"), "device meta"),
         (lambda z: z.tensor_split(z.shape[0]), "a dynamic number of sections"),

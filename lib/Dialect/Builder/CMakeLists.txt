@@ -1,9 +1,12 @@
 add_argand_library(ArgandBuilder
   Arithmetic.cpp
   DataSizes.cpp
+  Diagonals.cpp
+  Effects.cpp
   Factories.cpp
   FunctionBuilder.cpp
   Indexing.cpp
+  Masks.cpp
   Parts.cpp
   Picks.cpp
   Repetition.cpp

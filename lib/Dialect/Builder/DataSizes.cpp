@@ -1,4 +1,4 @@
-//===- DataSizes.cpp - Results whose size depends on elements -------------===//
+//===- DataSizes.cpp - Repeats whose numbers are elements -----------------===//
 //
 // Each op here takes running sums, whose last one is the size. A scatter then
 // turns them into the position that each element of the result comes from.
@@ -13,75 +13,6 @@ using namespace mlir;
 Value FunctionBuilder::getTotal(Value sums) {
   return read(sums, {{}, {size(getShape(sums)[0] - 1)}, {0}, {}});
 }
-
-//===----------------------------------------------------------------------===//
-// Masks
-//===----------------------------------------------------------------------===//
-
-/// Whether the same ops compute both from the same values. The first difference
-/// ends the search, so a pair that has been seen needs no second look.
-static bool areComputedAlike(Value a, Value b) {
-  SmallVector<std::pair<Value, Value>> pending{{a, b}};
-  DenseSet<std::pair<Value, Value>> seen;
-  while (!pending.empty()) {
-    auto [x, y] = pending.pop_back_val();
-    if (x == y || !seen.insert({x, y}).second)
-      continue;
-    Operation *first = x.getDefiningOp(), *second = y.getDefiningOp();
-    if (!first || !second || first->getNumResults() != 1 ||
-        !OperationEquivalence::isEquivalentTo(
-            first, second, OperationEquivalence::ignoreValueEquivalence,
-            nullptr, OperationEquivalence::IgnoreLocations))
-      return false;
-    for (auto [p, q] : llvm::zip(first->getOperands(), second->getOperands()))
-      pending.emplace_back(p, q);
-  }
-  return true;
-}
-
-/// Equal masks share the answer, so that `x[x > 0] * y[x > 0]` has one size.
-Value FunctionBuilder::findNonzero(Value mask) {
-  for (auto [other, known] : nonzeroPositions)
-    if (areComputedAlike(mask, other))
-      return known;
-  Type i64 = builder.getI64Type();
-  Value isSet = flatten(convert(mask, builder.getI1Type()), 0, -1);
-  Operand sums(*this, cumulative("cumsum", isSet, 0, i64));
-  SizeExpr count = addSymbol(getTotal(sums), "", false,
-                             "the number of elements that are not zero");
-  Value slots = (sums - 1).where(isSet, -1);
-  Value own = arange(0, getShape(isSet)[0], 1, i64);
-  Value positions =
-      infer<ScatterOp>(Accumulation::Max, own, fill(count, 0, i64),
-                       Values{slots}, SmallVector<int64_t>{0}, Axes());
-  nonzeroPositions[mask] = positions;
-  return positions;
-}
-
-Value FunctionBuilder::nonzero(Value x) {
-  Value positions = findNonzero(x);
-  if (getRank(x) == 0)
-    return fill({getShape(positions)[0], 0}, 0, builder.getI64Type());
-  if (getRank(x) == 1)
-    return unsqueeze(positions, 1);
-  Values columns;
-  for (int64_t axis = 0; axis < getRank(x); ++axis) {
-    Value all = flatten(
-        tabulate(getShape(x), [&](Sizes at) { return at[axis]; }), 0, -1);
-    columns.push_back(unsqueeze(read(all, pickSlices(all, 0, positions)), 1));
-  }
-  return concat(columns, 1, builder.getI64Type());
-}
-
-Value FunctionBuilder::maskedSelect(Value x, Value mask) {
-  Shape shape = broadcastShapes(Values{mask, x});
-  x = flatten(expand(x, shape), 0, -1);
-  return read(x, pickSlices(x, 0, findNonzero(expand(mask, shape))));
-}
-
-//===----------------------------------------------------------------------===//
-// Repeats
-//===----------------------------------------------------------------------===//
 
 /// An element comes from the position that as many runs have ended before.
 Value FunctionBuilder::repeatPositions(Value counts,

@@ -73,8 +73,9 @@ Value FunctionBuilder::takeAlong(Value x, Value index,
   return read(x, pickElements(x, shape, at, index));
 }
 
-Value FunctionBuilder::scatter(Value x, int64_t axis, Value index, Value source,
-                               bool accumulate) {
+Value FunctionBuilder::scatterWith(
+    Value x, int64_t axis, Value index, Value source,
+    function_ref<Value(Value, const Picks &, Value)> merge) {
   Value base = prependAxes(x, 1);
   axis = resolveAxis(axis, getRank(base));
   if (product(getShape(index)) == 0)
@@ -88,7 +89,23 @@ Value FunctionBuilder::scatter(Value x, int64_t axis, Value index, Value source,
   }
   index = admitIndex(index, axis, getShape(base)[axis], {});
   Picks picks = pickElements(base, shape, axis, index);
-  return reshape(write(base, picks, source, accumulate), getShape(x));
+  return reshape(merge(base, picks, source), getShape(x));
+}
+
+Value FunctionBuilder::scatter(Value x, int64_t axis, Value index, Value source,
+                               bool accumulate) {
+  return scatterWith(x, axis, index, source,
+                     [&](Value base, const Picks &picks, Value updates) {
+                       return write(base, picks, updates, accumulate);
+                     });
+}
+
+Value FunctionBuilder::scatterExtreme(Value x, int64_t axis, Value index,
+                                      Value source, bool greatest) {
+  return scatterWith(x, axis, index, source,
+                     [&](Value base, const Picks &picks, Value updates) {
+                       return assignExtreme(base, picks, updates, greatest);
+                     });
 }
 
 //===----------------------------------------------------------------------===//

@@ -121,3 +121,38 @@ Value FunctionBuilder::write(Value x, const Picks &picks, Value updates,
                                picks.along, picks.keep);
   return retype<CastOp>(convert(sum, type), getShape(x));
 }
+
+Value FunctionBuilder::getOrderKeys(Value x, bool rising) {
+  Type i64 = builder.getI64Type(), f64 = builder.getF64Type();
+  if (getTensorType(x).isComplex())
+    unsupported("complex numbers have no order");
+  if (isa<IntegerType>(getElementType(x)))
+    return rising ? convert(x, i64) : elementwise("not", x, i64);
+  // Negating the numbers, and not their keys, leaves a NaN the greatest.
+  x = rising ? convert(x, f64) : elementwise("neg", x, f64);
+  auto map = MapOp::create(builder, getType(getShape(x), i64), x);
+  {
+    OpBuilder::InsertionGuard guard(builder);
+    Block *body =
+        builder.createBlock(&map.getBody(), {}, f64, builder.getLoc());
+    Value key = formulas::orderKey(Real(builder, body->getArgument(0)), f64);
+    YieldOp::create(builder, key);
+  }
+  return admit(map);
+}
+
+/// A scatter takes the greater only of integers, so keys find the winners.
+Value FunctionBuilder::assignExtreme(Value x, const Picks &picks, Value updates,
+                                     bool greatest) {
+  updates = expand(convert(updates, getElementType(x)), picks.shape);
+  Operand keys(*this, getOrderKeys(updates, greatest));
+  Value lowest = fill(getSourceShape(x, picks.shape, picks.along, picks.keep),
+                      INT64_MIN, builder.getI64Type());
+  Value best = infer<ScatterOp>(Accumulation::Max, Value(keys), lowest,
+                                expandAll(picks.indices, picks.shape),
+                                picks.along, picks.keep);
+  Picks winners = picks;
+  winners.indices[0] = Operand(*this, picks.indices[0])
+                           .where(keys.equals(read(best, picks)), -1);
+  return write(x, winners, updates, /*accumulate=*/false);
+}

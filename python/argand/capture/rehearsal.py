@@ -60,6 +60,8 @@ def rehearse(
             args = (args[0], [index for x in args[1] for index in _as_positions(x)])
         if op is aten._assert_tensor_metadata.default:
             args = args[:1]  # Its row checks the sizes.
+        if (guess := _guess_from_data(op, args)) is not None:
+            return Rehearsal(operands, guess, is_certain=False)
         asserts_numbers = not tensors and not internals.schema(op).returns
         result = None if asserts_numbers else op(*args, **kwargs)
         if op in _MISPROMOTED and result is not None:
@@ -91,6 +93,17 @@ def _eager_dtype(op: Any, args: Sequence[Any]) -> torch.dtype:
         ]
         dtype: torch.dtype = op(*empty).dtype
     return dtype
+
+
+def _guess_from_data(op: Any, args: Sequence[Any]) -> Any:
+    """A result with made-up sizes, for the ops that would read them from a tensor's elements."""
+    if op is aten.one_hot.default and tuple(args[1:]) in ((), (-1,)):
+        return op(args[0], 2)
+    if op is aten.tensor_split.tensor_indices_or_sections:
+        if not args[1].ndim:
+            raise UnsupportedError("a number of pieces that depends on data")
+        return aten.tensor_split.indices(args[0], [0] * len(args[1]), *args[2:])
+    return None
 
 
 def _as_positions(index: torch.Tensor | None) -> list[torch.Tensor | None]:

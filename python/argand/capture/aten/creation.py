@@ -36,6 +36,14 @@ def linspace(op: Op, start: Operand, end: Operand, steps: Integer) -> Value:
     return op.builder.linspace(op.tensor(start), op.tensor(end), steps, op.dtype)
 
 
+@row("logspace", "logspace.Tensor_Tensor", "logspace.Tensor_Scalar", "logspace.Scalar_Tensor")
+def logspace(op: Op, start: Operand, end: Operand, steps: Integer, base: Operand) -> Value:
+    if "int" in op.dtype:
+        raise UnsupportedError(f"{op.dtype}, for which the last bit of a power decides the result")
+    wide = op.returning("complex128" if "complex" in op.dtype else "float64")
+    return op.convert(wide.elementwise("pow", base, linspace(wide, start, end, steps)))
+
+
 @row("eye", "eye.m")
 def eye(op: Op, rows: Integer, columns: Integer | None = None) -> Value:
     return op.builder.eye(rows, rows if columns is None else columns, op.dtype)
@@ -56,18 +64,18 @@ def new_full(op: Op, like: Value, shape: Shape, value: Operand) -> Value:
     return full(op, shape, value)
 
 
-@row("full_like", "fill.Scalar", "fill.Tensor", in_place=["fill_.Scalar", "fill_.Tensor"])
+@row("full_like", "fill.Scalar", "fill.Tensor")
 def full_like(op: Op, like: Value, value: Operand) -> Value:
     return full(op, like.shape, value)
 
 
-def _filled_with(value: int, plain: str, new: str, like: str, *in_place: str) -> None:
+def _filled_with(value: int, plain: str, new: str, *like: str) -> None:
     row(plain)(lambda op, shape: full(op, shape, value))
     row(new)(lambda op, other, shape: full(op, shape, value))
-    row(like, in_place=in_place)(lambda op, other: full(op, other.shape, value))
+    row(*like)(lambda op, other: full(op, other.shape, value))
 
 
-_filled_with(0, "zeros", "new_zeros", "zeros_like", "zero_")
+_filled_with(0, "zeros", "new_zeros", "zeros_like", "zero")
 _filled_with(1, "ones", "new_ones", "ones_like")
 _filled_with(0, "empty.memory_format", "new_empty", "empty_like")
 

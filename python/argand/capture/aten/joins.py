@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from argand._native import Value
 from argand.capture.aten.table import Integer, Op, row
-from argand.capture.aten.views import atleast_1d, atleast_2d, slice_end
+from argand.capture.aten.views import atleast_1d, atleast_2d, atleast_3d, slice_end
 
 
 @row("cat", "concat", "concatenate")
@@ -30,6 +30,37 @@ def hstack(op: Op, pieces: Sequence[Value]) -> Value:
 @row("vstack", "row_stack")
 def vstack(op: Op, pieces: Sequence[Value]) -> Value:
     return cat(op, [atleast_2d(op, piece) for piece in pieces], 0)
+
+
+@row("dstack")
+def dstack(op: Op, pieces: Sequence[Value]) -> Value:
+    return cat(op, [atleast_3d(op, piece) for piece in pieces], 2)
+
+
+@row("column_stack")
+def column_stack(op: Op, pieces: Sequence[Value]) -> Value:
+    columns = [
+        piece if len(piece.shape) > 1 else op.builder.unsqueeze(atleast_1d(op, piece), 1)
+        for piece in pieces
+    ]
+    return cat(op, columns, 1)
+
+
+@row("_chunk_cat")
+def chunk_cat(op: Op, pieces: Sequence[Value], axis: int, chunks: int) -> Value:
+    """Pads each piece to make equal chunks, and joins the pieces chunk by chunk."""
+    axis %= len(pieces[0].shape)
+
+    def chunked(x: Value) -> Value:
+        for size in x.shape:
+            op.require(size, ">", 0)
+        amounts = [*[0, 0] * (len(x.shape) - 1 - axis), 0, -x.shape[axis] % chunks]
+        x = op.builder.unflatten(
+            op.builder.pad_constant(x, amounts, op.convert(0)), axis, [chunks, -1]
+        )
+        return op.builder.flatten(x, axis + 1, -1)
+
+    return cat(op, [chunked(piece) for piece in pieces], axis + 1)
 
 
 @row("slice_scatter")

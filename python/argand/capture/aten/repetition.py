@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from argand._native import Value
-from argand.capture.aten.table import Integer, Op, Operand, Shape, listed, mutating_row, row
+from argand.capture.aten.table import (
+    Aliasing,
+    Integer,
+    Op,
+    Operand,
+    Shape,
+    listed,
+    row,
+)
+from argand.capture.aten.views import transpose
+from argand.errors import UnsupportedError
 
 
 @row("flip")
@@ -14,6 +24,13 @@ def flip(op: Op, x: Value, axes: Sequence[int]) -> Value:
 
 row("flipud")(lambda op, x: flip(op, x, [0]))
 row("fliplr")(lambda op, x: flip(op, x, [1]))
+
+
+@row("rot90")
+def rot90(op: Op, x: Value, turns: int, axes: Sequence[int]) -> Value:
+    a, b = axes
+    x = flip(op, x, ([], [b], [a, b], [a])[turns % 4])
+    return transpose(op, x, a, b) if turns % 2 else x
 
 
 @row("roll")
@@ -38,12 +55,27 @@ def repeat_positions(op: Op, counts: Value, output_size: Integer | None) -> Valu
     return op.convert(op.builder.repeat_positions(counts, output_size))
 
 
-@mutating_row("tril")
+@row("sum_to_size", aliasing=Aliasing.ALWAYS)
+def sum_to_size(op: Op, x: Value, shape: Shape) -> Value:
+    """The reverse of `expand`."""
+    if not x.dtype.startswith(("int64", "float", "bfloat", "complex")):
+        raise UnsupportedError(f"{x.dtype}, for which the result's dtype depends on sizes")
+    leading = len(x.shape) - len(shape)
+    axes = list(range(leading))
+    examples = zip(op.example_shape(x)[leading:], op.results[0].shape, strict=True)
+    for axis, (size, (before, after)) in enumerate(zip(shape, examples, strict=True), leading):
+        is_summed = size == 1 if isinstance(size, int) else after == 1 and before != 1
+        op.require(size, "==", 1 if is_summed else x.shape[axis])
+        axes += [axis] * is_summed
+    return op.builder.reshape(op.builder.reduce("sum", x, axes, True, op.dtype), shape)
+
+
+@row("tril")
 def tril(op: Op, x: Value, diagonal: Integer) -> Value:
     return op.builder.triangle(x, diagonal, False)
 
 
-@mutating_row("triu")
+@row("triu")
 def triu(op: Op, x: Value, diagonal: Integer) -> Value:
     return op.builder.triangle(x, diagonal, True)
 

@@ -37,7 +37,7 @@ _PLACEMENT: dict[str, tuple[object, ...] | None] = {
     "copy": None,
     "layout": (None, torch.strided),
     "pin_memory": (None, False),
-    "memory_format": (None, torch.preserve_format, torch.contiguous_format),
+    "memory_format": None,
 }
 _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _NARROW_INTEGERS = ("uint8", "int8", "int16", "int32")
@@ -259,12 +259,6 @@ def row(
         return lower
 
     return enter
-
-
-def mutating_row(*names: str) -> Callable[[Lowering], Lowering]:
-    """As `row`, for these overloads and the in-place form of each."""
-    parts = [name.partition(".") for name in names]
-    return row(*names, in_place=[f"{op}_{dot}{overload}" for op, dot, overload in parts])
 
 
 def overloads(*names: str) -> list[str]:

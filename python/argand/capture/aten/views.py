@@ -2,11 +2,12 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from argand._native import Value
 from argand.capture.aten.arithmetic import conj
-from argand.capture.aten.table import Aliasing, Integer, Op, Shape, listed, row, static
+from argand.capture.aten.table import Aliasing, Integer, Op, Operand, Shape, listed, row, static
+from argand.errors import UnsupportedError
 
 view = functools.partial(row, aliasing=Aliasing.ALWAYS)
 
@@ -15,16 +16,29 @@ _UNBOUNDED = 2**63 - 1  # how ATen spells an omitted end
 
 @view("alias", "contiguous", "detach", "detach_", "lift_fresh", "positive")
 @view("resolve_conj", "resolve_neg")
+@row("alias_copy", "detach_copy")
 def identity(op: Op, x: Value) -> Value:
     return x
 
 
+_DROPOUTS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+
+
+@view(*_DROPOUTS, *(f"{name}_" for name in _DROPOUTS))
+def dropout(op: Op, x: Value, probability: Operand, is_training: bool) -> Value:
+    if is_training and probability != 0:
+        raise UnsupportedError("training, which needs random numbers")
+    return x
+
+
 @view("view_as_real")
+@row("view_as_real_copy")
 def view_as_real(op: Op, x: Value) -> Value:
     return op.builder.view_as_real(x)
 
 
 @view("view_as_complex")
+@row("view_as_complex_copy")
 def view_as_complex(op: Op, x: Value) -> Value:
     return op.builder.view_as_complex(x)
 
@@ -33,6 +47,7 @@ def view_as_complex(op: Op, x: Value) -> Value:
 
 
 @view("view", "reshape", "_unsafe_view")
+@row("view_copy")
 def reshape(op: Op, x: Value, shape: Shape) -> Value:
     return op.builder.reshape(x, shape)
 
@@ -59,11 +74,13 @@ def unflatten(op: Op, x: Value, axis: int, sizes: Shape) -> Value:
 
 
 @view("unsqueeze")
+@row("unsqueeze_copy")
 def unsqueeze(op: Op, x: Value, axis: int) -> Value:
     return op.builder.unsqueeze(x, axis)
 
 
 @view("squeeze", "squeeze.dim", "squeeze.dims")
+@row("squeeze_copy", "squeeze_copy.dim", "squeeze_copy.dims")
 def squeeze(op: Op, x: Value, dim: int | Sequence[int] | None = None) -> Value:
     rank = len(x.shape)
     if not rank:
@@ -75,6 +92,7 @@ def squeeze(op: Op, x: Value, dim: int | Sequence[int] | None = None) -> Value:
 
 
 @view("expand", "broadcast_to")
+@row("expand_copy")
 def expand(op: Op, x: Value, shape: Shape, implicit: bool = False) -> Value:
     """`implicit` only tells PyTorch's own tracer who asked for the op."""
     return op.expand(x, shape)
@@ -116,15 +134,30 @@ def atleast_2d(op: Op, x: Value) -> Value:
     return x if len(x.shape) > 1 else unsqueeze(op, atleast_1d(op, x), 0)
 
 
+@view("atleast_3d")
+def atleast_3d(op: Op, x: Value) -> Value:
+    return x if len(x.shape) > 2 else unsqueeze(op, atleast_2d(op, x), 2)
+
+
+def _for_each(name: str, lower: Callable[[Op, Value], Value]) -> None:
+    view(f"{name}.Sequence")(lambda op, tensors: [lower(op, x) for x in tensors])
+
+
+for _lower in (atleast_1d, atleast_2d, atleast_3d):
+    _for_each(_lower.__name__, _lower)
+
+
 # --- Changes in the order of axes ---
 
 
 @view("permute")
+@row("permute_copy")
 def permute(op: Op, x: Value, axes: Sequence[int]) -> Value:
     return op.builder.permute(x, axes)
 
 
 @view("transpose.int", "swapaxes", "swapdims", "mT")
+@row("transpose_copy.int")
 def transpose(op: Op, x: Value, a: int = -2, b: int = -1) -> Value:
     axes = list(range(len(x.shape)))
     if axes:
@@ -133,6 +166,7 @@ def transpose(op: Op, x: Value, a: int = -2, b: int = -1) -> Value:
 
 
 @view("t", "numpy_T")
+@row("t_copy")
 def reverse_axes(op: Op, x: Value) -> Value:
     return op.builder.permute(x, list(reversed(range(len(x.shape)))))
 
@@ -156,6 +190,7 @@ def movedim(op: Op, x: Value, source: int | Sequence[int], to: int | Sequence[in
 
 
 @view("slice.Tensor")
+@row("slice_copy.Tensor")
 def slice_axis(
     op: Op, x: Value, axis: int, start: Integer | None, end: Integer | None, step: Integer
 ) -> Value:
@@ -167,11 +202,13 @@ def slice_end(end: Integer | None) -> Integer | None:
 
 
 @view("select.int")
+@row("select_copy.int")
 def select(op: Op, x: Value, axis: int, index: Integer) -> Value:
     return op.builder.select(x, axis, index)
 
 
 @view("narrow", "narrow.Tensor")
+@row("narrow_copy")
 def narrow(op: Op, x: Value, axis: int, start: Value | Integer, length: Integer) -> Value:
     if isinstance(start, Value):
         start = op.builder.bind(start, "start", True, "the start of narrow")
@@ -179,11 +216,13 @@ def narrow(op: Op, x: Value, axis: int, start: Value | Integer, length: Integer)
 
 
 @view("unfold")
+@row("unfold_copy")
 def unfold(op: Op, x: Value, axis: int, size: Integer, step: Integer) -> Value:
     return op.builder.unfold(x, axis, size, step)
 
 
-@view("split_with_sizes", "split.sizes")
+@view("split_with_sizes", "split.sizes", "unsafe_split_with_sizes")
+@row("split_with_sizes_copy")
 def split_with_sizes(op: Op, x: Value, sizes: Shape, axis: int) -> list[Value]:
     return op.builder.split_with_sizes(x, axis, sizes)
 
@@ -200,19 +239,43 @@ def split_evenly(op: Op, x: Value, sections: Integer, axis: int) -> list[Value]:
     return split_at(op, x, [*itertools.accumulate(lengths[:-1])], axis)
 
 
+def _splitting(name: str, axis: int) -> None:
+    def axis_of(x: Value) -> int:
+        return min(axis, len(x.shape) - 1)
+
+    @view(f"{name}.int")
+    def split_equally(op: Op, x: Value, sections: int) -> list[Value]:
+        op.require(x.shape[axis_of(x)] % sections, "==", 0)
+        return split_with_sizes(op, x, [x.shape[axis_of(x)] // sections] * sections, axis_of(x))
+
+    view(f"{name}.array")(lambda op, x, cuts: split_at(op, x, cuts, axis_of(x)))
+
+
+for _axis, _name in enumerate(("vsplit", "hsplit", "dsplit")):
+    _splitting(_name, _axis)
+
+
 # How many pieces the ops below return depends on a size, and has to stay as in the example.
 
 
+@view("tensor_split.tensor_indices_or_sections")
+def split_by_tensor(op: Op, x: Value, cuts: Value, axis: int) -> list[Value]:
+    positions = op.builder.unbind(cuts, 0, len(op.results) - 1)
+    return split_at(op, x, [op.builder.bind(at, "cut", True, "a cut") for at in positions], axis)
+
+
 @view("unbind.int")
+@row("unbind_copy.int")
 def unbind(op: Op, x: Value, axis: int) -> list[Value]:
     return op.builder.unbind(x, axis, len(op.results))
 
 
-@view("split.Tensor")
+@view("split.Tensor", "unsafe_split.Tensor")
+@row("split_copy.Tensor")
 def split(op: Op, x: Value, length: Integer, axis: int) -> list[Value]:
     return op.builder.split(x, axis, length, len(op.results))
 
 
-@view("chunk")
+@view("chunk", "unsafe_chunk")
 def chunk(op: Op, x: Value, chunks: int, axis: int) -> list[Value]:
     return op.builder.chunk(x, axis, chunks, len(op.results))
