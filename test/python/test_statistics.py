@@ -63,7 +63,8 @@ def test_a_tensor_with_no_axes():
 
 @cases(
     variances=lambda z: (z.var(0), z.std(), torch.var_mean(z, (0, 2), keepdim=True), z.var([])),
-    corrections=lambda z: (z.var(0, correction=2.5), torch.std_mean(z, -1, unbiased=False)),
+    corrections=lambda z: (z.var(0, correction=2.5), z.var(0, correction=-1)),
+    deviations=lambda z: (z.std(1, True, True), torch.std_mean(z, -1, unbiased=False)),
     norms=lambda z: [torch.linalg.vector_norm(z, p, (0, 1)) for p in (0, 1, 2, 3.5)],
     extreme_norms=lambda z: [z.norm(p, 1, keepdim=True) for p in (inf, -inf, -1.5)],
     scaled=lambda z: (F.normalize(z, dim=0), z.renorm(2, 1, 3.0), z.dist(z.flip(1), 1)),

@@ -116,6 +116,7 @@ def group_norm(
     eps: Operand,
     cudnn: bool,
 ) -> Value:
+    op.require(Term(op, x).count(range(1, len(x.shape))), ">", 0)
     grouped = term(op, op.builder.unflatten(x, 1, [groups, x.shape[1] // groups]))
     standard = _standardize(grouped, range(2, len(grouped.shape)), eps)[0]
     return _channel_affine(Term(op, op.builder.reshape(standard.value, x.shape)), weight, bias)

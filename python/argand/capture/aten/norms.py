@@ -123,7 +123,7 @@ def _moments(op: Op, x: Value, dim: Axes, correction: Operand, keepdim: bool) ->
         # With no digits to spare, the mean's own rounding error must be taken off.
         excess = centered.reduce("sum", axes).squared_modulus() / count
         squares = (squares - excess).apply("maximum", 0).where(squares < math.inf, squares)
-    variance = squares / (count - correction).apply("maximum", 0)
+    variance = squares / (count - correction).apply("maximum", 0).where(count > 0, 0)
     return variance.dropping(axes, keepdim), mean.dropping(axes, keepdim)
 
 
