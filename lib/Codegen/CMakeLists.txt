@@ -10,6 +10,7 @@ add_argand_library(ArgandCodegen
   HostValues.cpp
   Indexing.cpp
   LLVMBackend.cpp
+  RarePaths.cpp
   ScalarLowering.cpp
   CPU/ConvertToLLVM.cpp
   CPU/CPUEmitter.cpp

@@ -2,6 +2,9 @@
 
 #include "argand/Codegen/Cost.h"
 
+#include "RarePaths.h"
+#include "ScalarLowering.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -22,20 +25,22 @@ static SizeExpr getOpCost(Operation *op) {
     return 4 * getCost(prefix.getCombiner().front());
   if (isa<AccumulateOp, SortRowsOp>(op))
     return 32;
-  if (isa<arith::ConstantOp, YieldOp>(op))
+  if (isa<arith::ConstantOp, arith::BitcastOp, YieldOp>(op))
     return 0;
   if (isa<arith::DivFOp, math::SqrtOp>(op))
     return 8;
-  if (isa<math::MathDialect>(op->getDialect()) &&
-      !isa<math::AbsFOp, math::CopySignOp>(op))
+  if (isa<arith::RemFOp>(op) ||
+      (isa<math::MathDialect>(op->getDialect()) && !isExactInHardware(op)))
     return 80;
   return 1;
 }
 
 SizeExpr argand::getCost(Block &block) {
   SizeExpr cost;
+  RareOps rare = findRareOps(block);
   for (Operation &op : block)
-    cost = cost + getOpCost(&op);
+    if (!rare.contains(&op))
+      cost = cost + getOpCost(&op);
   return cost;
 }
 

@@ -11,7 +11,7 @@ namespace argand {
 /// that no library should be called for it.
 bool isExactInHardware(mlir::Operation *op);
 
-/// Lowers `scf`, `arith`, `vector` and the exact `math` ops within `root`, and
+/// Lowers `func`, `scf`, `arith`, `vector` and the exact `math` ops within `root`, and
 /// the rest by the target's `patterns`. Whatever remains outside the LLVM
 /// dialect and those that `target` allows is an error.
 mlir::LogicalResult lowerToLLVM(mlir::Operation *root,

@@ -20,6 +20,7 @@ using namespace mlir;
 
 void argand::addRealPasses(OpPassManager &passes) {
   passes.addNestedPass<func::FuncOp>(createCheckSizesPass());
+  passes.addNestedPass<func::FuncOp>(createSimplifyArithmeticPass());
   passes.addPass(createLowerComplexPass());
   passes.addNestedPass<func::FuncOp>(createDecomposePass());
   passes.addPass(createCanonicalizerPass());

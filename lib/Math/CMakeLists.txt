@@ -5,6 +5,10 @@ add_argand_library(ArgandMath
   Integers.cpp
   Inverse.cpp
   Order.cpp
+  Ordinary.cpp
   Polar.cpp
+  Polynomials.cpp
+  Quotient.cpp
   Real.cpp
+  Shortcuts.cpp
   Remainders.cpp)

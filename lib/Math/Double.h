@@ -1,8 +1,8 @@
 //===- Double.h - What the complex functions share ------------------------===//
 //
-// Each complex function is written once, for f64, with care for its whole
-// range. An f32 argument is widened first, so its result is rounded just once.
-// There are no branches: a special case selects an operand or a result.
+// Each complex function has a formula for f64, with care for its whole range.
+// An f32 argument is widened first, so its result is rounded just once. There
+// are no branches: a special case selects an operand or a result.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,7 +11,9 @@
 
 #include "argand/Math/Formulas.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <limits>
 #include <numbers>
@@ -25,8 +27,10 @@ struct Complex {
   Real re, im;
 
   operator Number() const { return {re, im}; }
-  Complex swapped() const { return {im, re}; }
 };
+
+/// Swapping the parts is multiplying the conjugate by i.
+inline Number swapParts(const Number &z) { return {*z.im, z.re}; }
 
 inline Real operator+(double a, const Real &b) { return b.constant(a) + b; }
 inline Real operator-(double a, const Real &b) { return b.constant(a) - b; }
@@ -38,6 +42,22 @@ inline Real select(const Real &condition, double a, const Real &b) {
 }
 inline Real isInfinite(const Real &a) { return equals(abs(a), infinity); }
 inline Real isNaN(const Real &a) { return ~equals(a, a); }
+
+inline bool isSingle(const Real &a) {
+  return mlir::getElementTypeOrSelf(a.getType()).isF32();
+}
+
+/// Negates `a` if the sign bit of `sign` is set.
+inline Real flipSign(const Real &a, const Real &sign) {
+  return a.fromBits(a.getBits() ^
+                    (sign.getBits() & a.constant(-0.0).getBits()));
+}
+
+/// The larger magnitude and the smaller. A NaN is the larger.
+inline std::pair<Real, Real> sortMagnitudes(const Real &a, const Real &b) {
+  Real x = abs(a).getBits(), y = abs(b).getBits();
+  return {a.fromBits(max(x, y)), a.fromBits(min(x, y))};
+}
 
 template <typename Op, typename... Rest>
 Real call(const Real &first, const Rest &...rest) {

@@ -1,6 +1,6 @@
 //===- Exponential.cpp - exp, and the functions that are made of it -------===//
 
-#include "Double.h"
+#include "Ordinary.h"
 
 using namespace argand;
 using namespace mlir;
@@ -78,7 +78,7 @@ static Complex getTanh(const Complex &z) {
 }
 
 Number formulas::exp(const Number &a) {
-  return evaluate<math::ExpOp>(a, getExponential);
+  return evaluate<math::ExpOp>(a, ordinary::exp, getExponential);
 }
 
 Number formulas::exp2(const Number &a) {
@@ -115,25 +115,21 @@ Number formulas::pow(const Number &a, const Number &b) {
 }
 
 Number formulas::sinh(const Number &a) {
-  return evaluate<math::SinhOp>(a, getSinh);
+  return evaluate<math::SinhOp>(a, ordinary::sinh, getSinh);
 }
 Number formulas::cosh(const Number &a) {
-  return evaluate<math::CoshOp>(a, getCosh);
+  return evaluate<math::CoshOp>(a, ordinary::cosh, getCosh);
 }
 Number formulas::tanh(const Number &a) {
-  return evaluate<math::TanhOp>(a, getTanh);
+  return evaluate<math::TanhOp>(a, ordinary::tanh, getTanh);
 }
 
-// Swapping the parts is multiplying the conjugate by i.
 Number formulas::sin(const Number &a) {
-  return evaluate<math::SinOp>(
-      a, [](const Complex &z) { return getSinh(z.swapped()).swapped(); });
+  return a.im ? swapParts(sinh(swapParts(a))) : call<math::SinOp>(a.re);
 }
 Number formulas::cos(const Number &a) {
-  return evaluate<math::CosOp>(
-      a, [](const Complex &z) { return getCosh({-z.im, z.re}); });
+  return a.im ? cosh({-*a.im, a.re}) : call<math::CosOp>(a.re);
 }
 Number formulas::tan(const Number &a) {
-  return evaluate<math::TanOp>(
-      a, [](const Complex &z) { return getTanh(z.swapped()).swapped(); });
+  return a.im ? swapParts(tanh(swapParts(a))) : call<math::TanOp>(a.re);
 }

@@ -1,6 +1,6 @@
 //===- Inverse.cpp - Inverse circular and hyperbolic functions ------------===//
 
-#include "Double.h"
+#include "Ordinary.h"
 
 using namespace argand;
 using namespace mlir;
@@ -46,17 +46,25 @@ struct Roots {
 };
 } // namespace
 
+/// So far out the angles are those of `z` itself, with none of the roots'
+/// rounding.
+static Real isFar(const Complex &z) {
+  return (abs(z.re) > 0x1p70) | (abs(z.im) > 0x1p70);
+}
+
 static Complex getAsin(const Complex &z) {
   auto [x, below, above, height] = Roots::get(z);
-  Real angle =
-      call<math::Atan2Op>(x, below.re * above.re - below.im * above.im);
+  Real side = below.re * above.re - below.im * above.im;
+  Real angle = call<math::Atan2Op>(select(isFar(z), z.re, x),
+                                   select(isFar(z), abs(z.im), side));
   return {select(equals(z.re, 0), z.re, angle), height};
 }
 
 static Complex getAcos(const Complex &z) {
   auto [x, below, above, height] = Roots::get(z);
-  return {select(equals(z.re, 0), pi / 2,
-                 2 * call<math::Atan2Op>(below.re, above.re)),
+  Real angle = call<math::Atan2Op>(select(isFar(z), abs(z.im), below.re),
+                                   select(isFar(z), z.re, above.re));
+  return {select(equals(z.re, 0), pi / 2, select(isFar(z), angle, 2 * angle)),
           -height};
 }
 
@@ -65,9 +73,12 @@ static Complex getAcos(const Complex &z) {
 /// `log(2/d) / 2`.
 static Complex getAtanh(const Complex &z) {
   Real x = abs(z.re), y = z.im;
+  Scaled gap({1 - x, y});
   Real d = getModulus({1 - x, y}), isAtPole = d < 0x1p-300;
+  Real scale = gap.pick(0x1p-600, 1, 1);
   Real logarithm =
-      call<math::Log1pOp>(select(isAtPole, 0x1p-199, 4 * (x / d)) / d);
+      call<math::Log1pOp>(select(isAtPole, x.constant(0x1p-199) / d,
+                                 x * scale / gap.getNorm() * (4 * scale)));
   Real re = select(isAtPole, 100 * ln2 + 0.5 * logarithm, 0.25 * logarithm);
   Real im = 0.5 * call<math::Atan2Op>(y, 0.5 * ((1 - x) * (1 + x) - y * y));
   return {copysign(select(isInfinite(d) | equals(x, 0), 0, re), z.re),
@@ -75,33 +86,30 @@ static Complex getAtanh(const Complex &z) {
 }
 
 Number formulas::asin(const Number &a) {
-  return evaluate<math::AsinOp>(a, getAsin);
+  return evaluate<math::AsinOp>(a, ordinary::asin, getAsin);
 }
 Number formulas::acos(const Number &a) {
-  return evaluate<math::AcosOp>(a, getAcos);
+  return evaluate<math::AcosOp>(a, ordinary::acos, getAcos);
 }
 Number formulas::atanh(const Number &a) {
-  return evaluate<math::AtanhOp>(a, getAtanh);
+  return evaluate<math::AtanhOp>(a, ordinary::atanh, getAtanh);
 }
 Number formulas::atan(const Number &a) {
-  return evaluate<math::AtanOp>(
-      a, [](const Complex &z) { return getAtanh(z.swapped()).swapped(); });
+  return a.im ? swapParts(atanh(swapParts(a))) : call<math::AtanOp>(a.re);
 }
 
 Number formulas::asinh(const Number &a) {
-  Complex z = widen(a);
-  return convertParts(a.im ? Number(getAsin(z.swapped()).swapped())
-                           : Number(getRealAsinh(z.re)),
-                      a.re.getType());
+  return a.im ? swapParts(asin(swapParts(a)))
+              : convertParts(getRealAsinh(widen(a).re), a.re.getType());
 }
 
 Number formulas::acosh(const Number &a) {
-  Complex z = widen(a);
-  if (!a.im)
-    return convertParts(getRealAsinh(call<math::SqrtOp>(-1 + z.re) *
-                                     call<math::SqrtOp>(1 + z.re)),
-                        a.re.getType());
-  Complex angle = getAcos(z);
-  return convertParts({argand::abs(angle.im), copysign(angle.re, z.im)},
-                      a.re.getType());
+  if (a.im) {
+    Number angle = acos(a);
+    return {argand::abs(*angle.im), copysign(angle.re, *a.im)};
+  }
+  Real x = widen(a).re;
+  return convertParts(
+      getRealAsinh(call<math::SqrtOp>(-1 + x) * call<math::SqrtOp>(1 + x)),
+      a.re.getType());
 }

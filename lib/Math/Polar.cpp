@@ -1,13 +1,14 @@
 //===- Polar.cpp - Moduli, angles, roots and logarithms -------------------===//
 
-#include "Double.h"
+#include "Ordinary.h"
+#include "argand/Math/Shortcuts.h"
 
 using namespace argand;
 using namespace mlir;
 using std::numbers::ln2;
 
 Scaled::Scaled(const Complex &z)
-    : isHuge((abs(z.re) > 0x1p500) | (abs(z.im) > 0x1p500)),
+    : isHuge((abs(z.re) > 0x1p450) | (abs(z.im) > 0x1p450)),
       isTiny((abs(z.re) < 0x1p-450) & (abs(z.im) < 0x1p-450)), parts(z) {
   Real factor = pick(0x1p-600, 1, 0x1p600);
   parts = {z.re * factor, z.im * factor};
@@ -18,10 +19,7 @@ Real Scaled::pick(double ifHuge, double otherwise, double ifTiny) const {
                 select(isTiny, ifTiny, parts.re.constant(otherwise)));
 }
 
-Real Scaled::getNorm() const {
-  const auto &[x, y] = parts;
-  return select(isInfinite(x) | isInfinite(y), infinity, x * x + y * y);
-}
+Real Scaled::getNorm() const { return argand::getNorm(parts.re, parts.im); }
 
 Real argand::getModulus(const Complex &z) {
   Scaled scaled(z);
@@ -76,9 +74,15 @@ Complex argand::getLogarithm(const Complex &z) {
   return getLogarithmFrom(z, addSquares(z.re.constant(-1), z));
 }
 
+Real argand::getNorm(const Real &x, const Real &y) {
+  return select(isInfinite(x) | isInfinite(y), infinity, x * x + y * y);
+}
+
 Number formulas::abs(const Number &a) {
-  return a.im ? convertParts(getModulus(widen(a)), a.re.getType())
-              : argand::abs(a.re);
+  if (!a.im)
+    return argand::abs(a.re);
+  return ordinary::abs({a.re, *a.im})
+      .orElse(convertParts(getModulus(widen(a)), a.re.getType()));
 }
 
 Number formulas::angle(const Number &a) {
@@ -102,11 +106,29 @@ Number formulas::sgn(const Number &a) {
     return part * scaled.pick(1, 1, 0x1p600) / modulus *
            scaled.pick(0x1p-600, 1, 1);
   };
-  return convertParts({divide(z.re), divide(z.im)}, a.re.getType());
+  return ordinary::sgn({a.re, *a.im})
+      .orElse(convertParts({divide(z.re), divide(z.im)}, a.re.getType()));
 }
 
 Number formulas::sqrt(const Number &a) {
-  return evaluate<math::SqrtOp>(a, getSquareRoot);
+  return evaluate<math::SqrtOp>(a, ordinary::sqrt, getSquareRoot);
+}
+
+Number formulas::rsqrt(const Number &a) {
+  if (!a.im)
+    return a.re.constant(1) / call<math::SqrtOp>(a.re);
+  Complex z = widen(a);
+  Number careful = div(z.re.constant(1), sqrt(z));
+  // Those two round too often for f64, so it takes any number that scaling
+  // makes ordinary.
+  if (!isSingle(a.re)) {
+    Scaled scaled(z);
+    auto [holds, root] = ordinary::rsqrt(scaled.parts);
+    careful =
+        where(holds, mul(root, scaled.pick(0x1p-300, 1, 0x1p300)), careful);
+  }
+  return ordinary::rsqrt({a.re, *a.im})
+      .orElse(convertParts(careful, a.re.getType()));
 }
 
 /// The logarithm to the base whose own is `unit`.
@@ -118,7 +140,8 @@ static Number evaluateLogarithm(const Number &a, double unit) {
 }
 
 Number formulas::log(const Number &a) {
-  return evaluateLogarithm<math::LogOp>(a, 1);
+  return isSingle(a.re) ? evaluate<math::LogOp>(a, ordinary::log, getLogarithm)
+                        : evaluate<math::LogOp>(a, getLogarithm);
 }
 Number formulas::log2(const Number &a) {
   return evaluateLogarithm<math::Log2Op>(a, ln2);
@@ -128,7 +151,7 @@ Number formulas::log10(const Number &a) {
 }
 
 Number formulas::log1p(const Number &a) {
-  return evaluate<math::Log1pOp>(a, [](const Complex &z) {
+  return evaluate<math::Log1pOp>(a, ordinary::log1p, [](const Complex &z) {
     return getLogarithmFrom({1 + z.re, z.im}, addSquares(2 * z.re, z));
   });
 }

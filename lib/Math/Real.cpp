@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace argand;
 using namespace mlir;
@@ -31,13 +32,23 @@ TypedAttr argand::getScalarAttr(Type type, Attribute number) {
       type, APInt(64, whole, true).trunc(type.getIntOrFloatBitWidth()));
 }
 
+bool Real::isFloat() const {
+  return isa<FloatType>(getElementTypeOrSelf(getType()));
+}
+
+static Real buildConstant(const Real &like, Attribute number) {
+  TypedAttr value = getScalarAttr(getElementTypeOrSelf(like.getType()), number);
+  if (auto vector = dyn_cast<VectorType>(like.getType()))
+    value = DenseElementsAttr::get(vector, Attribute(value));
+  return like.build<arith::ConstantOp>(value);
+}
+
 Real Real::constant(double number) const {
-  return build<arith::ConstantOp>(builder->getFloatAttr(getType(), number));
+  return buildConstant(*this, builder->getF64FloatAttr(number));
 }
 
 Real Real::integer(int64_t number) const {
-  return build<arith::ConstantOp>(
-      getScalarAttr(getType(), builder->getI64IntegerAttr(number)));
+  return buildConstant(*this, builder->getI64IntegerAttr(number));
 }
 
 Real Real::convert(Type from, Type to) const {
@@ -77,8 +88,11 @@ Real Real::convert(Type from, Type to) const {
 }
 
 Real Real::getBits() const {
-  return build<arith::BitcastOp>(
-      builder->getIntegerType(getType().getIntOrFloatBitWidth()), value);
+  Type bits = builder->getIntegerType(
+      getElementTypeOrSelf(getType()).getIntOrFloatBitWidth());
+  auto vector = dyn_cast<VectorType>(getType());
+  return build<arith::BitcastOp>(vector ? Type(vector.clone(bits)) : bits,
+                                 value);
 }
 
 Real Real::fromBits(const Real &bits) const {

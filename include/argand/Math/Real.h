@@ -8,7 +8,8 @@
 namespace argand {
 
 /// A scalar float or integer. Each operation on it builds the `arith` or `math`
-/// op of the same meaning, with no fast-math flag.
+/// op of the same meaning, with no fast-math flag. All but `convert` also take
+/// a vector.
 class Real {
 public:
   Real(mlir::ImplicitLocOpBuilder &builder, mlir::Value value)
@@ -16,7 +17,7 @@ public:
 
   operator mlir::Value() const { return value; }
   mlir::Type getType() const { return value.getType(); }
-  bool isFloat() const { return llvm::isa<mlir::FloatType>(getType()); }
+  bool isFloat() const;
 
   /// Builds `Op` where this value's other ops go.
   template <typename Op, typename... Args>

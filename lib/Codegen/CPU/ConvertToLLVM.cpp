@@ -1,10 +1,11 @@
 //===- ConvertToLLVM.cpp - CPU kernels in the LLVM dialect ----------------===//
 
+#include "../RarePaths.h"
 #include "../ScalarLowering.h"
 #include "argand/Codegen/CPU/Target.h"
 #include "argand/Codegen/Passes.h"
+#include "argand/Math/Shortcuts.h"
 
-#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -22,26 +23,49 @@ namespace argand {
 #include "argand/Codegen/Passes.h.inc"
 } // namespace argand
 
-/// The `math` ops that SLEEF has to within 1 ULP, under the same name but for
-/// `powf`.
-static constexpr StringLiteral sleefFunctions[] = {
-    "acos",  "acosh", "asin", "asinh", "atan",   "atan2", "atanh", "cbrt",
-    "cos",   "cosh",  "erf",  "exp",   "exp2",   "expm1", "log",   "log10",
-    "log1p", "log2",  "powf", "sin",   "sincos", "sinh",  "tan",   "tanh"};
+namespace {
+struct SleefFunction {
+  StringRef name;
+  /// The bound on its error, in tenths of an ULP. An exact one has none.
+  StringRef accuracy;
+};
+} // namespace
+
+static std::optional<SleefFunction> findSleefFunction(Operation *op,
+                                                      bool hasFMA) {
+  static constexpr StringLiteral namesakes[] = {
+      "acos",  "acosh", "asin", "asinh",  "atan", "atan2", "atanh", "cbrt",
+      "cos",   "cosh",  "erf",  "exp",    "exp2", "expm1", "log",   "log10",
+      "log1p", "log2",  "sin",  "sincos", "sinh", "tan",   "tanh"};
+  if (isa<arith::RemFOp>(op))
+    return {{"fmod", ""}};
+  if (isa<math::FmaOp>(op) && !hasFMA)
+    return {{"fma", ""}};
+  if (isa<math::PowFOp>(op))
+    return {{"pow", "u10"}};
+  if (isa<math::ErfcOp>(op))
+    return {{"erfc", "u15"}};
+  StringRef name = op->getName().stripDialect();
+  if (isa<math::MathDialect>(op->getDialect()) &&
+      llvm::is_contained(namesakes, name))
+    return {{name, "u10"}};
+  return std::nullopt;
+}
 
 namespace {
 /// Replaces a `math` op by calls on whole registers.
 class SleefCall {
 public:
-  SleefCall(Operation *op, const CPUTarget &target, SymbolTable &symbols)
+  SleefCall(Operation *op, const SleefFunction &function,
+            const CPUTarget &target, SymbolTable &symbols)
       : op(op), builder(op->getLoc(), op), symbols(symbols) {
-    Type given = getElementTypeOrSelf(op->getResult(0));
-    element = given.isF64() ? given : builder.getF32Type();
+    // No quotient of two f32 is too large for the remainder in f64.
+    bool isDouble = getElementTypeOrSelf(op->getResult(0)).isF64() ||
+                    isa<arith::RemFOp>(op);
+    element = isDouble ? Type(builder.getF64Type()) : builder.getF32Type();
     width = target.vectorBits / element.getIntOrFloatBitWidth();
-    StringRef function = op->getName().stripDialect();
-    name = ("Sleef_" + (function == "powf" ? "pow" : function) +
-            (element.isF64() ? "d" : "f") + Twine(width) + "_u10" +
-            target.sleefSuffix)
+    name = ("Sleef_" + function.name + (isDouble ? "d" : "f") + Twine(width) +
+            "_" + function.accuracy + target.sleefSuffix)
                .str();
   }
 
@@ -144,7 +168,55 @@ private:
   int64_t width;
   std::string name;
 };
+} // namespace
 
+/// SLEEF's remainder takes no quotient beyond 1e300, so large multiples of the
+/// divisor go first.
+static void stageRemainder(arith::RemFOp op) {
+  if (!getElementTypeOrSelf(op.getType()).isF64())
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Real rest(builder, op.getLhs()), step = rest.constant(0x1p700);
+  Real multiple = Real(builder, op.getRhs()) * step;
+  for (const Real &divisor : {multiple * step, multiple})
+    rest = rest.build<arith::RemFOp>(rest, divisor);
+  op.getLhsMutable().assign(rest);
+}
+
+/// A call makes a loop save its registers, and a library must be ready for any
+/// argument. So the common path has its functions inline.
+static void inlineFunctions(ModuleOp module) {
+  RareOps rare = findRareOps(*module.getBody());
+  module.walk([&](Operation *op) {
+    if (!isa<math::MathDialect>(op->getDialect()) || isExactInHardware(op) ||
+        rare.contains(op))
+      return;
+    ImplicitLocOpBuilder builder(op->getLoc(), op);
+    auto wrap = [&](Value value) { return Real(builder, value); };
+    ValueRange results = builder.clone(*op)->getResults();
+    Number library = wrap(results.front());
+    if (results.size() == 2)
+      library.im = wrap(results.back());
+    Number inlined = inlineFunction(
+        op->getName().stripDialect(),
+        llvm::map_to_vector<2>(op->getOperands(), wrap), library);
+    op->getResult(0).replaceAllUsesWith(inlined.re);
+    if (inlined.im)
+      op->getResult(1).replaceAllUsesWith(*inlined.im);
+    op->erase();
+  });
+}
+
+/// Without the instruction, a shortcut's multiply-adds cost more than it saves.
+/// Those in f64 stay, as some are more accurate than their careful sides.
+static void dropSingleShortcuts(ModuleOp module) {
+  module.walk([](arith::SelectOp op) {
+    if (isShortcut(op) && getElementTypeOrSelf(op.getType()).isF32())
+      op.getResult().replaceAllUsesWith(op.getFalseValue());
+  });
+}
+
+namespace {
 struct ConvertCPUKernelsToLLVMPass
     : argand::impl::ConvertCPUKernelsToLLVMPassBase<
           ConvertCPUKernelsToLLVMPass> {
@@ -160,19 +232,25 @@ struct ConvertCPUKernelsToLLVMPass
     if (!module)
       return;
 
-    SmallVector<Operation *> calls;
+    bool hasFMA = llvm::is_contained(target->features, "fma");
+    if (hasFMA)
+      inlineFunctions(module);
+    else
+      dropSingleShortcuts(module);
+    outlineRarePaths(module);
+    module.walk(stageRemainder);
+
+    SmallVector<std::pair<Operation *, SleefFunction>> calls;
     module.walk([&](Operation *op) {
-      if (isa<math::MathDialect>(op->getDialect()) &&
-          llvm::is_contained(sleefFunctions, op->getName().stripDialect()))
-        calls.push_back(op);
+      if (std::optional<SleefFunction> function = findSleefFunction(op, hasFMA))
+        calls.emplace_back(op, *function);
     });
     SymbolTable symbols(module);
-    for (Operation *op : calls)
-      SleefCall(op, *target, symbols).replace();
+    for (const auto &[op, function] : calls)
+      SleefCall(op, function, *target, symbols).replace();
 
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
-    populateFuncToLLVMConversionPatterns(converter, patterns);
     populateMathToLLVMConversionPatterns(converter, patterns);
     ConversionTarget legal(getContext());
     if (failed(lowerToLLVM(module, converter, legal, std::move(patterns))))

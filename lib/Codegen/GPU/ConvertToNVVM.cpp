@@ -1,5 +1,6 @@
 //===- ConvertToNVVM.cpp - GPU kernels in the NVVM and LLVM dialects ------===//
 
+#include "../RarePaths.h"
 #include "../ScalarLowering.h"
 #include "argand/Codegen/Passes.h"
 
@@ -22,10 +23,12 @@ struct ConvertGPUKernelsToNVVMPass
     : argand::impl::ConvertGPUKernelsToNVVMPassBase<
           ConvertGPUKernelsToNVVMPass> {
   void runOnOperation() override {
+    outlineRarePaths(getOperation());
     LLVMTypeConverter converter(&getContext());
     configureGpuToNVVMTypeConverter(converter);
     RewritePatternSet patterns(&getContext());
-    populateGpuToNVVMConversionPatterns(converter, patterns);
+    // libdevice's remainder is exact, and LLVM's is not.
+    populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/2);
     ConversionTarget target(getContext());
     target.addLegalDialect<NVVM::NVVMDialect>();
     if (failed(lowerToLLVM(getOperation(), converter, target,

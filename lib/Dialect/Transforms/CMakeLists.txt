@@ -3,5 +3,6 @@ add_argand_library(ArgandTransforms
   Decompose.cpp
   FormulaPatterns.cpp
   LowerComplex.cpp
+  SimplifyArithmetic.cpp
   SimplifyConstraints.cpp
   LINK ArgandDialect)

@@ -23,6 +23,23 @@ def CheckSizesPass : Pass<"argand-check-sizes", "::mlir::func::FuncOp"> {
   ];
 }
 
+def SimplifyArithmeticPass
+    : Pass<"argand-simplify-arithmetic", "::mlir::func::FuncOp"> {
+  let summary = "Spare complex functions the work that their context makes needless";
+  let description = [{
+    The square of a modulus takes no root, and the exponential of an imaginary
+    number is only a cosine and a sine. Neither rewrite loses accuracy, or
+    changes where a result is infinite or NaN.
+
+    ```mlir
+    %j = argand.constant(0.0, 2.0) : !argand.tensor<[], complex<f32>>
+    %0 = argand.mul %x, %j : !argand.tensor<[S], f32>, !argand.tensor<[], complex<f32>>
+    %1 = argand.exp %0 : !argand.tensor<[S], complex<f32>>
+    ```
+    becomes `argand.polar` of 1 and the imaginary part of `%0`.
+  }];
+}
+
 def SimplifyConstraintsPass
     : Pass<"argand-simplify-constraints", "::mlir::func::FuncOp"> {
   let summary = "Replace a function's constraints by few that accept the same";
