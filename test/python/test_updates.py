@@ -200,6 +200,7 @@ def test_a_view_that_the_layout_does_not_allow_is_refused_before_the_write():
 def test_a_write_through_reshape_needs_a_contiguous_argument():
     def fn(z, w):
         z[1:].flatten()[::2] = 0
+        z.contiguous().neg_()
         flat = w.reshape(-1)
         w.mul_(2)
         return flat

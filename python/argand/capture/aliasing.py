@@ -31,7 +31,7 @@ _MAY_COPY = {"resolve_conj", "resolve_neg", "sum_to_size", "cartesian_prod"}
 _CHOSEN_VIEWS = {"view", "_reshape_alias"}
 _KEEP_ORDER = {"alias", "detach", "view", "view_as", "unflatten", "unsqueeze", "squeeze", "to"}
 _KEEP_ORDER |= {"view_as_real", "view_as_complex", "conj", "_conj"}
-_PLAIN_FORMATS = (None, torch.preserve_format, torch.contiguous_format)
+_CHANNELS_LAST = (torch.channels_last, torch.channels_last_3d)
 _COPIES = {"clone", "_to_copy", "lift_fresh_copy", "to", "type_as"}
 
 
@@ -221,7 +221,7 @@ def _result(
     by_strides = call.name in _COPY_BY_STRIDES or (
         call.name in _CHOSEN_VIEWS and internals.is_in_vmap()
     )
-    may_copy = call.name in _MAY_COPY or call.arguments.get("memory_format") not in _PLAIN_FORMATS
+    may_copy = call.name in _MAY_COPY or call.arguments.get("memory_format") in _CHANNELS_LAST
     if may_copy:
         return View.of_result(value, False, source.memory)
     if (by_strides or asks_for_order) and not source.is_contiguous:
@@ -245,7 +245,7 @@ def _may_alias(call: Call, source: torch.Tensor, result: torch.Tensor) -> bool:
 def _makes_contiguous(call: Call, operands: Sequence[View | None]) -> bool:
     """Whether the new tensor is sure to be. Most ops copy their operands' order of axes."""
     memory_format = call.arguments.get("memory_format")
-    if call.name.endswith(("_strided", "_permuted")) or memory_format not in _PLAIN_FORMATS:
+    if call.name.endswith(("_strided", "_permuted")) or memory_format in _CHANNELS_LAST:
         return False
     if call.name.startswith("new_") or not any(operands):
         return True
