@@ -59,8 +59,9 @@ static bool reshape(AliasView &view, const Integers &shape) {
   int64_t length = 1, stride = 1;
   for (size_t axis = isEmpty(shape) ? 0 : shape.size(); axis-- > 0;) {
     while (length % shape[axis] != 0) {
-      if (from-- == 0 || view.shape[from] == 0)
+      if (from == 0 || view.shape[from - 1] == 0)
         return false;
+      --from;
       if (length == 1)
         stride = view.strides[from];
       else if (view.shape[from] > 1 && view.strides[from] != stride * length)

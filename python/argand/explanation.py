@@ -101,7 +101,7 @@ def _try_export(
     disabled = logging.root.manager.disable
     logging.disable()  # A refusal is logged at length.
     try:
-        with warnings.catch_warnings(action="ignore"), effects.keep_state(model, may_write=True):
+        with warnings.catch_warnings(action="ignore"), effects.keep_state(model):
             torch.export.export(module, args, kwargs, dynamic_shapes=dynamic_shapes, strict=False)
     except Exception as error:
         return f"{type(error).__name__}: {error}"
