@@ -141,6 +141,13 @@ def test_float_division_with_rounding(dtype):
     check_exact_sizes(fn, lambda n: edge_values(n, dtype), (2, 0, 1))
 
 
+def test_division_with_rounding_of_sixteen_bit_floats():
+    def fn(x, y):
+        return x.div(y, rounding_mode="trunc"), x.div(0.1, rounding_mode="trunc"), x.fmod(0.1)
+
+    check_exact_sizes(fn, lambda n: (real(n, 1, dtype=bf16) * 9, real(40, dtype=bf16)), (40, 2))
+
+
 @pytest.mark.parametrize("dtype", [torch.int32, f16, f32, f64], ids=str)
 def test_kinds_of_number(dtype):
     def fn(x, y):

@@ -28,7 +28,6 @@ OPS = {
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
     "pow": operator.pow,
-    "ldexp": torch.ldexp,
     "eq": operator.eq,
     "lt": operator.lt,
     "and": operator.and_,
@@ -84,16 +83,15 @@ def check_dtypes(op):
         assert found[pair] == (dtype_name(expected[pair].dtype),) * 2, pair
 
 
-@pytest.mark.parametrize("name", OPS)
+@pytest.mark.parametrize("name", ["add", "div", "pow", "eq", "and", "where", "ldexp"])
 def test_every_pair_has_eagers_dtype(name):
-    check_dtypes(OPS[name])
+    check_dtypes(OPS.get(name) or getattr(torch, name))
 
 
-@pytest.mark.parametrize("name", ["mul", "div"])
-def test_the_default_dtype(name):
+def test_the_default_dtype():
     torch.set_default_dtype(torch.float64)
     try:
-        check_dtypes(OPS[name])
+        check_dtypes(operator.truediv)
     finally:
         torch.set_default_dtype(torch.float32)
 

@@ -84,6 +84,13 @@ def test_norms_that_need_an_element(fn):
     check_exact_sizes(fn, lambda n: (integers(n, 3, below=9, dtype=torch.float32),), (5, 0, 1))
 
 
+def test_a_distance_between_bytes_wraps_around():
+    x = integers(5, 3, below=256, dtype=torch.uint8)
+    inputs = x, x.flip(0)
+    for record in run(compile(F.pairwise_distance, inputs), inputs):
+        torch.testing.assert_close(record.outputs, F.pairwise_distance(*inputs))
+
+
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
 def test_norms_and_deviations_keep_the_whole_range(scale):
     def fn(z):

@@ -36,6 +36,8 @@ def _left_over(op: Op, name: str, x: Operand, y: Operand) -> Value:
 
 def _truncated_quotient(op: Op, x: Operand, y: Operand) -> Value:
     if "float" in op.dtype:
-        return op.elementwise("trunc", op.returning(op.working_dtype).elementwise("div", x, y))
+        # Eager rounds the quotient to a 16-bit float first, unless it divides by a number.
+        step = op if isinstance(y, Value) and y.shape else op.returning(op.working_dtype)
+        return op.elementwise("trunc", step.elementwise("div", x, y))
     x, y = op.broadcastable(x, y)
     return floor_divide(op, op.elementwise("sub", x, fmod(op, x, y)), y)

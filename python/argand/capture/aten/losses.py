@@ -1,7 +1,7 @@
 """Rows for the losses that measure a distance."""
 
 from argand._native import Value
-from argand.capture.aten.norms import distance
+from argand.capture.aten.norms import pairwise_distance
 from argand.capture.aten.table import Op, Operand, row
 from argand.capture.aten.terms import Term, terms
 
@@ -38,8 +38,12 @@ def triplet_margin_loss(
     swap: bool,
     reduction: int,
 ) -> Value:
-    a, p, n = terms(op, anchor, positive, negative)
-    far = distance(a, n, order, eps)
+    anchor, positive, negative = op.broadcastable(anchor, positive, negative)
+
+    def distance(x: Value, y: Value) -> Term:
+        return Term(op, pairwise_distance(op.returning(op.working_dtype), x, y, order, eps))
+
+    far = distance(anchor, negative)
     if swap:
-        far = far.apply("minimum", distance(p, n, order, eps))
-    return _reduced((distance(a, p, order, eps) + margin - far).apply("maximum", 0), reduction)
+        far = far.apply("minimum", distance(positive, negative))
+    return _reduced((distance(anchor, positive) + margin - far).apply("maximum", 0), reduction)

@@ -136,6 +136,8 @@ def _channel_norm(name: str, batch_axes: Sequence[int]) -> None:
         eps: Operand,
         cudnn: bool,
     ) -> Value:
+        if len(x.shape) < 2:
+            raise UnsupportedError("an input with no axis of channels")
         a = term(op, x)
         if measures and not (mean or variance):
             a = _standardize(a, [*batch_axes, *range(2, len(x.shape))], eps)[0]

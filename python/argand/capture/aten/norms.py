@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from argand._native import Value
 from argand.capture.aten.reductions import Axes, reduced_axes, require_elements
-from argand.capture.aten.table import Op, Operand, listed, row
+from argand.capture.aten.table import Op, Operand, is_inexact, listed, row
 from argand.capture.aten.terms import Term, term, terms
 from argand.errors import UnsupportedError
 
@@ -86,18 +86,14 @@ def dist(op: Op, x: Value, y: Value, order: Operand) -> Value:
     return norm_of(difference, order, range(len(difference.shape)), False).result()
 
 
-def distance(a: Term, b: Term, order: Operand, eps: Operand, keepdim: bool = False) -> Term:
-    """Along the last axis."""
-    difference = a - b + eps
-    return norm_of(difference, order, reduced_axes(difference.value, -1), keepdim)
-
-
 @row("pairwise_distance")
 def pairwise_distance(
-    op: Op, x: Value, y: Value, order: Operand, eps: Operand, keepdim: bool
+    op: Op, x: Value, y: Value, order: Operand, eps: Operand, keepdim: bool = False
 ) -> Value:
-    a, b = terms(op, x, y)
-    return distance(a, b, order, eps, keepdim).result()
+    common = op.common_dtype(x, y)  # Integers wrap around before they become floats.
+    a, b = terms(op, x, y, dtype=None if is_inexact(common) else common)
+    difference = (a - b).at(op.working_dtype) + eps
+    return norm_of(difference, order, reduced_axes(difference.value, -1), keepdim).result()
 
 
 @row("cosine_similarity")
