@@ -65,6 +65,14 @@ static bool isLongReduction(Operation *op) {
   return reduce && !getUnrolledLength(reduce);
 }
 
+/// Whether nothing but `user` takes the op's results, or views of them.
+static bool servesOnly(Operation *op, Operation *user) {
+  return llvm::all_of(op->getUsers(), [&](Operation *next) {
+    return next == user ||
+           (isa<ViewOpInterface>(next) && servesOnly(next, user));
+  });
+}
+
 /// The number of elements if every symbol were of middling size.
 static double estimateCount(Value tensor) {
   double count = 1;
@@ -208,16 +216,20 @@ private:
   }
 
   /// The long reduction that the op is, or that reaches it through maps and
-  /// views that serve nothing else.
+  /// views. For a map, those must serve nothing else.
   ReduceOp findOwnReduction(Operation *op) const {
     if (isLongReduction(op))
       return cast<ReduceOp>(op);
     if (!isa<MapOp, ViewOpInterface>(op) || repeats(op))
       return nullptr;
-    for (Value operand : op->getOperands())
-      if (ReduceOp reduce = reductions.lookup(operand.getDefiningOp());
-          reduce && llvm::all_equal(operand.getDefiningOp()->getUsers()))
+    for (Value operand : op->getOperands()) {
+      Operation *source = operand.getDefiningOp();
+      ReduceOp reduce = reductions.lookup(source);
+      while (reduce && isa<ViewOpInterface>(source))
+        source = source->getOperand(0).getDefiningOp();
+      if (reduce && (isa<ViewOpInterface>(op) || servesOnly(source, op)))
         return reduce;
+    }
     return nullptr;
   }
 
