@@ -320,19 +320,14 @@ scf::ForOp Emitter::emitFor(Value begin, Value end,
   return loop;
 }
 
-void Emitter::unroll(scf::ForOp loop, int32_t count, bool hoists) {
+void Emitter::unroll(scf::ForOp loop, int32_t count) {
   MLIRContext *context = loop.getContext();
-  Builder attributes(context);
   auto unrolling = LLVM::LoopUnrollAttr::get(
-      context, {}, attributes.getI32IntegerAttr(count), {}, {}, {}, {}, {});
-  auto hoisting =
-      hoists
-          ? LLVM::LoopLICMAttr()
-          : LLVM::LoopLICMAttr::get(context, attributes.getBoolAttr(true), {});
-  loop->setAttr("loop_annotation",
-                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unrolling,
-                                              {}, hoisting, {}, {}, {}, {}, {},
-                                              {}, {}, {}, {}));
+      context, {}, Builder(context).getI32IntegerAttr(count), {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unrolling, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 Emitter::Values Emitter::emitWhere(Value condition, Frame frame,

@@ -112,7 +112,7 @@ protected:
   mlir::scf::ForOp emitFor(Value begin, Value end,
                            llvm::function_ref<void(Value)> body,
                            int64_t step = 1);
-  static void unroll(mlir::scf::ForOp loop, int32_t count, bool hoists = true);
+  static void unroll(mlir::scf::ForOp loop, int32_t count);
   static unsigned getLanes(Value value);
   /// The type that holds a value of the kernel's in each lane.
   mlir::Type getRegisterType(mlir::Type scalar, unsigned lanes);

@@ -15,7 +15,7 @@ from argand import Error
 from harness import check, compile, randn
 from workloads import WORKLOADS
 
-NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
+NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope", "math")]
 
 # What each level adds, in the kernel's words.
 CPU_LEVELS = {

@@ -84,9 +84,8 @@ VariantAttr GPUEmitter::emit(gpu::GPUModuleOp module, StringRef name) {
   Value step = apply<arith::MulIOp>(getGridValue<gpu::GridDimOp>(), size);
   auto threads =
       scf::ForOp::create(builder, first, emitSize(work, frame), step);
-  // This loop rarely runs twice. Unrolling it would only add code, and what is
-  // hoisted out of it would hold registers throughout.
-  unroll(threads, 1, /*hoists=*/false);
+  // This loop rarely runs twice, so unrolling would only add code.
+  unroll(threads, 1);
   builder.setInsertionPointToStart(threads.getBody());
   emitThread(threads.getInductionVar(), frame);
   builder.setInsertionPointToEnd(entry);

@@ -18,6 +18,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Linker/Linker.h"
 
 using namespace argand;
@@ -74,6 +75,16 @@ static LogicalResult linkLibdevice(llvm::Module &module, Location location) {
 }
 
 namespace {
+/// LLVM's strength reduction gives each access of an unrolled loop 64-bit
+/// counters of its own, which can double a kernel's registers. ptxas does that
+/// job itself.
+struct NoStrengthReduction : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef name, StringRef) const override {
+    return name != "Loop Strength Reduction";
+  }
+};
+
 struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
   using Base::Base;
 
@@ -107,6 +118,7 @@ struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
     LLVMBackend backend(triple, found->name, version);
     for (auto module :
          llvm::make_early_inc_range(root.getOps<gpu::GPUModuleOp>())) {
+      NoStrengthReduction gate;
       llvm::LLVMContext context;
       std::unique_ptr<llvm::Module> kernels =
           translateModuleToLLVMIR(module, context, module.getName());
@@ -116,6 +128,7 @@ struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
       if (failed(linkLibdevice(*kernels, module.getLoc())))
         return failure();
       backend.optimize(*kernels, "default<O2>");
+      context.setOptPassGate(gate);
 
       OpBuilder builder(module);
       Attribute object = gpu::ObjectAttr::get(
