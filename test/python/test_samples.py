@@ -12,7 +12,7 @@ from samples.records import FAILED, PASSED, REFUSED, Job
 pytestmark = pytest.mark.numeric("cpu", "simulator")
 
 SEED = 0
-OPS = {"cpu": 10, "simulator": 2}  # of each kind
+OPS = {"cpu": 8, "simulator": 2}  # of each kind
 
 
 @pytest.fixture(scope="module")

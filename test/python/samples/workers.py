@@ -55,7 +55,8 @@ class Worker:
                 self._start()
 
     def _start(self):
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context("forkserver")  # which makes the slow import once
+        context.set_forkserver_preload(["torch.testing._internal.common_methods_invocations"])
         self._connection, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
         self._process.start()

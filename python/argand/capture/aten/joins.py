@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from argand._native import Value
-from argand.capture.aten.table import Integer, Op, row
+from argand.capture.aten.table import Integer, Op, Shape, row
 from argand.capture.aten.views import atleast_1d, atleast_2d, atleast_3d, slice_end
 
 
@@ -54,7 +54,7 @@ def chunk_cat(op: Op, pieces: Sequence[Value], axis: int, chunks: int) -> Value:
     def chunked(x: Value) -> Value:
         for size in x.shape:
             op.require(size, ">", 0)
-        amounts = [*[0, 0] * (len(x.shape) - 1 - axis), 0, -x.shape[axis] % chunks]
+        amounts: Shape = [*[0, 0] * (len(x.shape) - 1 - axis), 0, -x.shape[axis] % chunks]
         x = op.builder.unflatten(
             op.builder.pad_constant(x, amounts, op.convert(0)), axis, [chunks, -1]
         )

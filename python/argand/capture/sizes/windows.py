@@ -172,13 +172,6 @@ def grid_sample(needs: Needs, x: Shape, grid: Shape) -> Shape:
     return [needs.equal(x[0], grid[0]), x[1], *grid[1:-1]]
 
 
-@rule("pixel_unshuffle")
-def pixel_unshuffle(needs: Needs, x: Shape, factor: int) -> Shape:
-    needs.at_least(1, *x)  # Eager leaves an empty tensor's shape as it is.
-    needs.same([size % factor for size in x[-2:]], [0, 0])
-    return [*x[:-3], x[-3] * factor**2, *(size // factor for size in x[-2:])]
-
-
 # --- Fourier transforms ---
 
 
