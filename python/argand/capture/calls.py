@@ -7,7 +7,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from argand import torch_internals as internals
-from argand.capture import batching, constructors, subscripts
+from argand.capture import batching, constructors, subscripts, verdicts
 from argand.capture.numbers import expects, rewrap
 from argand.capture.ops import OpTracer
 from argand.capture.shadows import Shadows
@@ -49,6 +49,7 @@ _REPLACEMENTS: dict[Any, Any] = {
     Tensor.__setitem__: subscripts.set_item,
     **dict.fromkeys(internals.ASSERTIONS, _assert),
     **constructors.REPLACEMENTS,
+    **verdicts.REPLACEMENTS,
 }
 
 
