@@ -1,7 +1,7 @@
 """Prints the coefficients in lib/Math/Polynomials.cpp, each with its error.
 
-Each polynomial is fitted by Lawson's reweighted squares. Its coefficients are rounded one at a time,
-from the lowest degree up, and those that remain are fitted again to make up for the rounding.
+Each is fitted by Lawson's reweighted squares. Its coefficients are rounded one at a time, from the
+lowest degree up, and those that remain are fitted again to make up for the rounding.
 """
 
 from collections.abc import Callable

@@ -64,12 +64,12 @@ static Complex getCosh(const Complex &z) {
 /// does not. Far out, the real part is 1 and the square would overflow.
 static Complex getTanh(const Complex &z) {
   Real x = z.re, isFar = abs(x) > 20;
-  auto [sinh, cosh, factor] =
-      Hyperbolic::get(select(abs(x) > 400, 400, abs(x)));
+  auto [sinh, cosh, factor] = Hyperbolic::get(abs(x));
   auto [sine, cosine] = z.im.getSinCos();
   Real norm = sinh * sinh + cosine * cosine, turn = sine * cosine;
   Real re = select(isFar, 1, sinh * cosh / norm);
-  Real im = select(isFar, turn / sinh, turn) / select(isFar, sinh, norm);
+  Real im =
+      select(isFar, 4 * turn * call<math::ExpOp>(-2 * abs(x)), turn / norm);
   Real isLost = isNaN(sine);
   return {copysign(select(isLost & isFar & ~isInfinite(x), sine,
                           select(equals(x, 0), x, re)),

@@ -1,6 +1,7 @@
 //===- Polar.cpp - Moduli, angles, roots and logarithms -------------------===//
 
 #include "Ordinary.h"
+#include "Pair.h"
 #include "argand/Math/Shortcuts.h"
 
 using namespace argand;
@@ -42,19 +43,21 @@ Complex argand::getSquareRoot(const Complex &z) {
                z.im)};
 }
 
-/// `start + x*x + y*y`, where the three all but cancel. Each square is split
-/// exactly, by Dekker's method, and each sum's rounding error is kept.
+/// `sum + x*x + y*y`, where the three all but cancel. Each square is split
+/// exactly, by Dekker's method. The rounding errors may cancel too, so they are
+/// added up in a pair.
 static Real addSquares(Real sum, const Complex &z) {
-  Real error = sum.constant(0);
+  std::optional<Pair> error;
   for (const Real &x : {z.re, z.im}) {
     Real spread = (0x1p27 + 1) * x, high = spread - (spread - x),
-         low = x - high;
-    Real square = x * x, next = sum + square, added = next - sum;
-    error = error + (((high * high - square) + 2 * high * low) + low * low) +
-            ((sum - (next - added)) + (square - added));
+         low = x - high, square = x * x;
+    auto [next, lost] = addExactly(sum, square);
+    Pair more =
+        addExactly(((high * high - square) + 2 * high * low) + low * low, lost);
+    error = error ? *error + more : more;
     sum = next;
   }
-  return sum + error;
+  return (sum + error->high) + error->low;
 }
 
 /// `excess` is `|z|**2 - 1`. Near the unit circle it holds the digits that the

@@ -1,4 +1,4 @@
-"""The complex functions over the whole range, against mpmath, and their special values."""
+"""The complex functions over the whole range, and their special values."""
 
 import cmath
 import functools
@@ -10,13 +10,16 @@ import pytest
 import torch
 
 import accuracy
-from harness import DYNAMIC, check_sizes, compile, randn, real, run
+import argand
+import ulps
+from harness import backends, check_sizes, compile, naming, randn, real, run, run_on, targets
 
 pytestmark = pytest.mark.numeric
 
 c64, c128 = torch.complex64, torch.complex128
 UNARY = [name for name in accuracy.EXACT if name not in accuracy.BINARY]
 ANNEX_G = [name for name in UNARY if hasattr(cmath, name)]
+SPECIAL = [sign * x for x in (0.0, 0.5, 2.0, math.inf) for sign in (1, -1)] + [math.nan]
 
 
 def annex_g(name, z):
@@ -31,70 +34,106 @@ def annex_g(name, z):
 
 @functools.cache
 def compiled(name, dtype):
-    count = 2 if name in accuracy.BINARY else 1
-    example = tuple(torch.ones(3, dtype=dtype) for _ in range(count))
-    return compile(lambda *xs: getattr(torch, name)(*xs), example, [({0: DYNAMIC},) * count])
+    return ulps.compile(name, dtype, targets())
 
 
+def assert_within(bound, name, inputs, result):
+    errors = ulps.errors(name, inputs, result)
+    assert errors.max() <= bound, (name, [x[errors.argmax()].item() for x in inputs])
+
+
+def check_seeds(bound, name, dtype):
+    for backend, seed in itertools.product(backends(), range(3)):
+        inputs = ulps.arguments(name, dtype, 240 if backend == "simulator" else 3600, seed)
+        with naming(backend, seed=seed):
+            result = run_on(backend, compiled(name, dtype), inputs).outputs
+            assert_within(bound, name, inputs, result)
+
+
+@pytest.mark.parametrize("dtype", [c64, c128])
 @pytest.mark.parametrize("name", accuracy.EXACT)
-def test_complex64_is_within_four_ulp(name):
-    inputs = accuracy.arguments(name, 600)
-    for record in run(compiled(name, c64), inputs):
-        result = record.outputs
-        if name == "mul":  # A product is four multiplications, of which one may overflow.
-            a, b = (torch.view_as_real(x).abs().amax(1) for x in inputs)
-            result = torch.where((a * b).isinf(), inputs[0].to(c128) * inputs[1], result)
-        errors = accuracy.errors(name, lambda *_, result=result: result, 600)
-        assert errors.max() <= 4, record.backend
+def test_complex_functions_are_within_four_ulp(name, dtype):
+    check_seeds(4, name, dtype)
 
 
-def wide_points():
-    """As `accuracy.points`, in double precision."""
-    generator = torch.Generator().manual_seed(0)
-
-    def uniform(low, high):
-        return torch.empty(40, dtype=torch.float64).uniform_(low, high, generator=generator)
-
-    def signed(low, high):
-        return uniform(-1, 1).sign() * 2 ** uniform(low, high)
-
-    return torch.cat(
-        [
-            torch.complex(uniform(-5, 5), uniform(-5, 5)),
-            torch.complex(signed(-1000, 1023), signed(-1000, 1023)),
-            torch.polar(1 + signed(-53, -2), uniform(-math.pi, math.pi)),
-            torch.complex(uniform(-720, 720), uniform(-720, 720)),
-        ]
-    )
+@pytest.mark.numeric("cpu")
+@pytest.mark.parametrize("name", ulps.REAL)
+def test_inline_real_functions_are_within_two_ulp(name):
+    check_seeds(2, name, torch.float32)
+    parts = torch.tensor([*SPECIAL, 1.0, -1.0, 3.0, -3.0, 1e-40, -200.0])
+    inputs = torch.cartesian_prod(parts, parts).T.contiguous().unbind()[: 1 + (name in ulps.BINARY)]
+    got, want = compiled(name, torch.float32)(*inputs), getattr(torch, name)(*inputs)
+    torch.testing.assert_close(got, want, rtol=5e-7, atol=0, equal_nan=True)
+    assert torch.equal(got.signbit() | got.isnan(), want.signbit() | want.isnan())
 
 
 @pytest.mark.parametrize("name", UNARY)
-def test_complex128_is_within_eight_ulp(name):
-    z, largest = wide_points(), torch.finfo(torch.float64).max
+def test_complex64_against_mpmath(name):
+    for record in run(compiled(name, c64), accuracy.arguments(name, 120)):
+        errors = accuracy.errors(name, lambda _, record=record: record.outputs, 120)
+        assert errors.max() <= 4, record.backend
+
+
+@pytest.mark.numeric("cpu")
+@pytest.mark.parametrize("name", UNARY)
+def test_the_reference_agrees_with_mpmath(name):
+    z, largest = ulps.points(c128, 48, 0), torch.finfo(c128).max
+    z = z[(z.real != 0) & (z.imag != 0)]  # mpmath has no signed zeros
     with mpmath.workprec(4400):
         exact = [mpmath.mpc(accuracy.EXACT[name](mpmath.mpc(x))) for x in z.tolist()]
         parts = [[float(max(min(p, largest), -largest)) for p in (v.real, v.imag)] for v in exact]
-    want = torch.tensor(parts, dtype=torch.float64)
-    # The real part of `expm1` cancels along a curve.
-    scale = want.abs().amax(1, keepdim=True) if name == "expm1" else want.abs()
-    ulp = torch.tensor([math.ulp(x) for x in scale.flatten().tolist()], dtype=torch.float64)
-    for record in run(compiled(name, c128), (z,)):
-        got = torch.view_as_real(record.outputs.to(c128)).clamp(-largest, largest)
-        errors = (got - want).abs() / ulp.view_as(scale)
-        assert errors.max() <= 8, (record.backend, z[errors.amax(1).argmax()].item())
+    result = torch.view_as_complex(torch.tensor(parts, dtype=torch.float64))
+    assert_within(0.51, name, (z,), result)
 
 
+@pytest.mark.numeric("cpu")
+@pytest.mark.parametrize("dtype", [c64, c128])
+@pytest.mark.parametrize("level", ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"])
+def test_each_instruction_set_is_accurate_or_refused(level, dtype):
+    # The other functions only swap and negate these ones' parts.
+    names = set(ulps.COMPLEX) - {"sin", "cos", "tan", "asinh", "acosh", "atan", "reciprocal"}
+    inputs = ulps.arguments("div", dtype, 2400, 0)
+    arguments = {name: slice(1 + (name in ulps.BINARY)) for name in sorted(names)}
+
+    def fn(*xs):
+        return {name: getattr(torch, name)(*xs[taken]) for name, taken in arguments.items()}
+
+    try:
+        results = compile(fn, inputs, target=level)(*inputs)
+    except argand.UnsupportedError as error:
+        assert "this CPU lacks" in str(error)
+        return
+    for name, result in results.items():
+        assert_within(4, name, inputs[arguments[name]], result)
+
+
+@pytest.mark.parametrize(
+    "name, dtype", [("exp", c64), ("log", c64), ("tanh", c128), ("sin", torch.float32)]
+)
+def test_bits_do_not_depend_on_neighbors_or_the_variant(name, dtype):
+    """The first twelfth of the points are ordinary. Shuffled, most vectors hold a rare one."""
+    (z,) = ulps.arguments(name, dtype, 600, 0)
+    order = torch.randperm(len(z), generator=torch.Generator().manual_seed(0))
+    program = compiled(name, dtype)
+    for backend in backends():
+        want = run_on(backend, program, (z,)).outputs[order]
+        for variant in (None, "strided"):
+            got = run_on(backend, program, (z[order],), variant).outputs
+            assert torch.equal(got.view(torch.int32), want.view(torch.int32)), (backend, variant)
+
+
+@pytest.mark.parametrize("dtype", [c64, c128])
 @pytest.mark.parametrize("name", ANNEX_G)
-def test_zeros_and_infinities_are_those_of_annex_g(name):
-    parts = [sign * x for x in (0.0, 0.5, 2.0, math.inf) for sign in (1, -1)] + [math.nan]
+def test_zeros_and_infinities_are_those_of_annex_g(name, dtype):
+    parts, error = [*SPECIAL, 1.0, -1.0], 4 * torch.finfo(dtype).eps
     cases = {}
     for i, (x, y) in enumerate(itertools.product(parts, parts)):
         try:
             cases[i] = complex(x, y), annex_g(name, complex(x, y))
         except (ValueError, OverflowError):  # where the annex signals an exception
             continue
-    z = torch.tensor([argument for argument, _ in cases.values()], dtype=c128)
-    for record in run(compiled(name, c128), (z,)):
+    z = torch.tensor([argument for argument, _ in cases.values()], dtype=dtype)
+    for record in run(compiled(name, dtype), (z,)):
         for (argument, want), got in zip(cases.values(), record.outputs.tolist(), strict=True):
             for a, b in ((got.real, want.real), (got.imag, want.imag)):
                 context = record.backend, argument, got, want
@@ -102,7 +141,7 @@ def test_zeros_and_infinities_are_those_of_annex_g(name):
                     assert math.copysign(1, a) == math.copysign(1, b), context
                 elif cmath.isnan(argument):  # The annex leaves some of these signs open.
                     a, b = abs(a), abs(b)
-                assert a == pytest.approx(b, rel=1e-14, abs=0, nan_ok=True), context
+                assert a == pytest.approx(b, rel=error, abs=0, nan_ok=True), context
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32, torch.float64])
@@ -124,3 +163,41 @@ def test_powers():
         return z**w, z**0.3, z**0.5, z**-0.5, z ** (1 - 2j), 2**z, w.real**z, (z * 0) ** w.abs()
 
     check_sizes(fn, lambda n: (randn(n, 3), randn(n, 3, seed=1)))
+
+
+@pytest.mark.parametrize("dtype", [c64, c128])
+def test_poles(dtype):
+    def fn(zero, one):
+        return torch.log(zero), torch.log1p(zero - 1), torch.atanh(one), zero.sgn(), zero.angle()
+
+    zero = torch.tensor([complex(x, y) for x in (0.0, -0.0) for y in (0.0, -0.0)], dtype=dtype)
+    one = torch.complex(torch.tensor([1.0, 1, -1, -1], dtype=dtype.to_real()), zero.imag)
+    for record in run(compile(fn, (zero, one)), (zero, one)):
+        for got, want in zip(record.outputs, fn(zero, one), strict=True):
+            torch.testing.assert_close(got, want, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [c64, c128])
+def test_a_number_over_itself_is_one(dtype):
+    z = ulps.points(dtype, 240, 0)
+    for record in run(compiled("div", dtype), (z, z.clone())):
+        assert torch.equal(record.outputs, torch.ones_like(z)), record.backend
+
+
+@pytest.mark.parametrize("dtype", [c64, c128])
+def test_simplified_arithmetic_keeps_special_values(dtype):
+    def fn(z):
+        x, y = z.real, z.imag
+        return z.abs() * z.abs(), torch.exp(0.5j * x), torch.exp(-(x * 2j) / y), torch.exp(1j * z)
+
+    parts = torch.tensor([*SPECIAL, torch.finfo(dtype).max], dtype=dtype.to_real())
+    z = torch.view_as_complex(torch.cartesian_prod(parts, parts))
+    x, y = z.real, z.imag
+    one = torch.ones_like(x)
+    wanted = z.abs() ** 2, torch.polar(one, 0.5 * x), torch.polar(one, -(x * 2) / y)
+    finite = z.abs() < 3
+    for record in run(compile(fn, (z,)), (z,)):
+        *results, general = record.outputs
+        for got, want in zip(results, wanted, strict=True):
+            torch.testing.assert_close(got, want, equal_nan=True)
+        torch.testing.assert_close(general[finite], torch.exp(1j * z[finite]))

@@ -15,6 +15,8 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 
+#include <numbers>
+
 using namespace argand;
 using namespace mlir;
 
@@ -31,16 +33,13 @@ struct SleefFunction {
 };
 } // namespace
 
-static std::optional<SleefFunction> findSleefFunction(Operation *op,
-                                                      bool hasFMA) {
+static std::optional<SleefFunction> findSleefFunction(Operation *op) {
   static constexpr StringLiteral namesakes[] = {
       "acos",  "acosh", "asin", "asinh",  "atan", "atan2", "atanh", "cbrt",
       "cos",   "cosh",  "erf",  "exp",    "exp2", "expm1", "log",   "log10",
       "log1p", "log2",  "sin",  "sincos", "sinh", "tan",   "tanh"};
   if (isa<arith::RemFOp>(op))
     return {{"fmod", ""}};
-  if (isa<math::FmaOp>(op) && !hasFMA)
-    return {{"fma", ""}};
   if (isa<math::PowFOp>(op))
     return {{"pow", "u10"}};
   if (isa<math::ErfcOp>(op))
@@ -183,6 +182,21 @@ static void stageRemainder(arith::RemFOp op) {
   op.getLhsMutable().assign(rest);
 }
 
+/// SLEEF's `log1p` overflows near the largest number, where it is a logarithm.
+static void shrinkLog1pOperand(math::Log1pOp op) {
+  Type element = getElementTypeOrSelf(op.getType());
+  if (getWorkingType(element) != element)
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Real x(builder, op.getOperand());
+  Real isHuge = x.constant(element.isF64() ? 0x1p1016 : 0x1p125) < x;
+  Real logarithm =
+      x.build<math::Log1pOp>(select(isHuge, x * x.constant(0x1p-8), x));
+  op.getResult().replaceAllUsesWith(
+      select(isHuge, logarithm + x.constant(8 * std::numbers::ln2), logarithm));
+  op.erase();
+}
+
 /// A call makes a loop save its registers, and a library must be ready for any
 /// argument. So the common path has its functions inline.
 static void inlineFunctions(ModuleOp module) {
@@ -207,8 +221,9 @@ static void inlineFunctions(ModuleOp module) {
   });
 }
 
-/// Without the instruction, a shortcut's multiply-adds cost more than it saves.
-/// Those in f64 stay, as some are more accurate than their careful sides.
+/// Without the instruction a multiply-add is a call of the C library, and costs
+/// more than a shortcut saves. Those in f64 stay, as some are more accurate
+/// than their careful sides.
 static void dropSingleShortcuts(ModuleOp module) {
   module.walk([](arith::SelectOp op) {
     if (isShortcut(op) && getElementTypeOrSelf(op.getType()).isF32())
@@ -232,17 +247,17 @@ struct ConvertCPUKernelsToLLVMPass
     if (!module)
       return;
 
-    bool hasFMA = llvm::is_contained(target->features, "fma");
-    if (hasFMA)
+    if (llvm::is_contained(target->features, "fma"))
       inlineFunctions(module);
     else
       dropSingleShortcuts(module);
     outlineRarePaths(module);
     module.walk(stageRemainder);
+    module.walk(shrinkLog1pOperand);
 
     SmallVector<std::pair<Operation *, SleefFunction>> calls;
     module.walk([&](Operation *op) {
-      if (std::optional<SleefFunction> function = findSleefFunction(op, hasFMA))
+      if (std::optional<SleefFunction> function = findSleefFunction(op))
         calls.emplace_back(op, *function);
     });
     SymbolTable symbols(module);

@@ -4,12 +4,11 @@
 
 !single = !argand.tensor<[S], f32>
 !double = !argand.tensor<[S], f64>
-!z = !argand.tensor<[S], complex<f32>>
 
 // CHECK-LABEL: llvm.func @argand_map_0_dense
-// CHECK: llvm.mlir.addressof @argand_import_Sleef_sin[[F]]_u10[[ISA]]
-func.func @sin(%x: !single) -> !single {
-  %0 = argand.sin %x : !single
+// CHECK: llvm.mlir.addressof @argand_import_Sleef_tan[[F]]_u10[[ISA]]
+func.func @tan(%x: !single) -> !single {
+  %0 = argand.tan %x : !single
   return %0 : !single
 }
 
@@ -21,13 +20,6 @@ func.func @pow(%x: !double) -> !double {
 }
 
 // CHECK-LABEL: llvm.func @argand_map_2_dense
-// CHECK: llvm.mlir.addressof @argand_import_Sleef_sincos[[F]]_u10[[ISA]]
-func.func @polar(%x: !single) -> !z {
-  %0 = argand.polar %x, %x : !single, !single
-  return %0 : !z
-}
-
-// CHECK-LABEL: llvm.func @argand_map_3_dense
 // CHECK: llvm.intr.sqrt
 func.func @sqrt_is_an_instruction(%x: !single) -> !single {
   %0 = argand.sqrt %x : !single
