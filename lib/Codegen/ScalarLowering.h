@@ -11,9 +11,9 @@ namespace argand {
 /// that no library should be called for it.
 bool isExactInHardware(mlir::Operation *op);
 
-/// Lowers `func`, `scf`, `arith`, `vector` and the exact `math` ops within `root`, and
-/// the rest by the target's `patterns`. Whatever remains outside the LLVM
-/// dialect and those that `target` allows is an error.
+/// Lowers `func`, `scf`, `arith`, `vector` and the exact `math` ops within
+/// `root`, and the rest by the target's `patterns`. Whatever remains outside
+/// the LLVM dialect and those that `target` allows is an error.
 mlir::LogicalResult lowerToLLVM(mlir::Operation *root,
                                 const mlir::LLVMTypeConverter &converter,
                                 mlir::ConversionTarget &target,

@@ -55,8 +55,8 @@ def ConvertCPUKernelsToLLVMPass
     : Pass<"argand-convert-cpu-kernels-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lower `@cpu_kernels` to the LLVM dialect";
   let description = [{
-    Functions such as `math.sin` become calls of SLEEF's vector functions, whose
-    error is at most 1 ULP. Each is called through a pointer named
+    Common f32 functions such as `math.sin` become polynomials, and the rest
+    calls of SLEEF's vector functions. Each is called through a pointer named
     `argand_import_<function>`, which the runtime fills.
   }];
   let options = [cpuOption];
