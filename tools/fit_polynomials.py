@@ -6,7 +6,7 @@ lowest degree up, and those that remain are fitted again to make up for the roun
 
 from collections.abc import Callable
 
-import mpmath
+import mpmath  # type: ignore[import-untyped]
 import numpy as np
 from mpmath import atan, atanh, cos, cosh, erf, erfc, log, log1p, mpf, sin, sinh, sqrt
 
@@ -22,7 +22,7 @@ def solve(matrix: np.ndarray, target: np.ndarray) -> np.ndarray:
         found = np.linalg.lstsq(matrix * root[:, None], target * root, rcond=1e-15)[0]
         emphasis *= np.abs(matrix @ found - target) + 1e-300
         emphasis = emphasis / emphasis.max() + 1e-12
-    return found
+    return np.asarray(found)
 
 
 def fit(name: str, f: Function, weight: Function, low: float, high: float, *counts: int) -> None:

@@ -8,7 +8,7 @@
 using namespace mlir;
 using argand::runtime::DType;
 
-static std::array<std::pair<DType, Type>, 12> getTable(MLIRContext *context) {
+static std::array<std::pair<DType, Type>, 13> getTable(MLIRContext *context) {
   Builder b(context);
   return {{{DType::Bool, b.getI1Type()},
            {DType::UInt8, b.getIntegerType(8, /*isSigned=*/false)},
@@ -20,6 +20,7 @@ static std::array<std::pair<DType, Type>, 12> getTable(MLIRContext *context) {
            {DType::BFloat16, b.getBF16Type()},
            {DType::Float32, b.getF32Type()},
            {DType::Float64, b.getF64Type()},
+           {DType::Complex32, ComplexType::get(b.getF16Type())},
            {DType::Complex64, ComplexType::get(b.getF32Type())},
            {DType::Complex128, ComplexType::get(b.getF64Type())}}};
 }

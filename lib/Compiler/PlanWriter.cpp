@@ -183,9 +183,7 @@ private:
   void markComplex(BufferId id) {
     runtime::Buffer &buffer = plan.buffers[id];
     buffer.shape.pop_back();
-    buffer.dtype = buffer.dtype == runtime::DType::Float32
-                       ? runtime::DType::Complex64
-                       : runtime::DType::Complex128;
+    buffer.dtype = runtime::getComplex(buffer.dtype);
   }
 
   void writeSignature() {

@@ -10,6 +10,8 @@ using namespace argand;
 using namespace mlir;
 
 Type argand::getWorkingType(Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return ComplexType::get(getWorkingType(complex.getElementType()));
   return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
                                        : type;
 }

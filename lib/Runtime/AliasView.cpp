@@ -80,7 +80,7 @@ static bool reshape(AliasView &view, const Integers &shape) {
 static bool takePart(AliasView &view, bool isImag) {
   if (!isComplex(view.dtype))
     return !isImag;
-  view.dtype = view.dtype == DType::Complex64 ? DType::Float32 : DType::Float64;
+  view.dtype = getPart(view.dtype);
   for (int64_t &stride : view.strides)
     stride *= 2;
   view.offset += isImag;
@@ -107,8 +107,7 @@ static bool viewAsComplex(AliasView &view, const TensorView &input) {
           ? 0
           : reinterpret_cast<uintptr_t>(input.data) / getByteSize(input.dtype);
   bool holdsPairs = (first + view.offset) % 2 == 0 && view.strides.back() == 1;
-  view.dtype =
-      view.dtype == DType::Float32 ? DType::Complex64 : DType::Complex128;
+  view.dtype = getComplex(view.dtype);
   view.shape.pop_back();
   view.strides.pop_back();
   for (size_t axis = 0; axis < view.shape.size(); ++axis) {

@@ -16,9 +16,10 @@ struct DTypeInfo {
 
 /// In the order of `DType`.
 static constexpr DTypeInfo dtypes[] = {
-    {"bool", 1},    {"uint8", 1},   {"int8", 1},      {"int16", 2},
-    {"int32", 4},   {"int64", 8},   {"float16", 2},   {"bfloat16", 2},
-    {"float32", 4}, {"float64", 8}, {"complex64", 8}, {"complex128", 16},
+    {"bool", 1},        {"uint8", 1},   {"int8", 1},      {"int16", 2},
+    {"int32", 4},       {"int64", 8},   {"float16", 2},   {"bfloat16", 2},
+    {"float32", 4},     {"float64", 8}, {"complex32", 4}, {"complex64", 8},
+    {"complex128", 16},
 };
 static_assert(std::size(dtypes) == static_cast<size_t>(DType::Complex128) + 1);
 
@@ -37,6 +38,16 @@ size_t runtime::getByteSize(DType dtype) {
   return dtypes[static_cast<size_t>(dtype)].byteSize;
 }
 
-bool runtime::isComplex(DType dtype) {
-  return dtype == DType::Complex64 || dtype == DType::Complex128;
+bool runtime::isComplex(DType dtype) { return dtype >= DType::Complex32; }
+
+DType runtime::getPart(DType complex) {
+  if (complex == DType::Complex32)
+    return DType::Float16;
+  return complex == DType::Complex64 ? DType::Float32 : DType::Float64;
+}
+
+DType runtime::getComplex(DType part) {
+  if (part == DType::Float16)
+    return DType::Complex32;
+  return part == DType::Float32 ? DType::Complex64 : DType::Complex128;
 }

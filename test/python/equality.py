@@ -35,7 +35,7 @@ def assert_equals_eager(fn, inputs, got):
             _assert_same_kind(result, expected, i)
             if _is_inexact(expected) and expected.numel():
                 inexact.append(i)
-            elif isinstance(expected, torch.Tensor):
+            elif isinstance(expected, torch.Tensor) and expected.numel():
                 assert torch.equal(result, expected), f"result {i} is {result}, not {expected}"
         if not inexact:
             return

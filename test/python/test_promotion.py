@@ -9,7 +9,7 @@ import torch
 
 import argand
 from argand.capture.aten import dtype_name
-from harness import compile, naming, run
+from harness import compile, naming, randn, real, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:ComplexHalf", "ignore:Casting complex values")
 
@@ -154,3 +154,27 @@ def test_integers_are_rounded_to_a_sixteen_bit_float():
     inputs = torch.tensor([2049, 70000]), torch.tensor([3.0, 0.001], dtype=torch.float16)
     for record in run(compile(operator.mul, inputs), inputs):
         assert torch.equal(record.outputs, operator.mul(*inputs)), record.backend
+
+
+@pytest.mark.numeric
+def test_complex32_is_computed_in_float32():
+    """Eager has few kernels for it on a CPU, so the answers are rounded from complex64."""
+
+    def fn(z, x):
+        return z * z + x * 1j, z.exp().conj(), z.abs(), z.sum(1), torch.view_as_real(z.flip(0))
+
+    def wide(z, x):
+        square = (z * z).chalf().cfloat()
+        return square + x * 1j, *fn(z, x)[1:]
+
+    def build(rows, columns):
+        return randn(rows, columns).chalf(), real(rows, columns).half()
+
+    program = compile(fn, build(2, 3), "auto")
+    for z, x in [build(3, 1), build(5, 37)]:
+        answers = wide(z.cfloat(), x.float())
+        for record in run(program, (z, x)):
+            for result, answer in zip(record.outputs, answers, strict=True):
+                assert result.dtype == (torch.chalf if answer.is_complex() else torch.half)
+                error = (result.to(answer.dtype) - answer).abs()
+                assert (error <= torch.finfo(torch.half).eps * answer.abs()).all()

@@ -59,6 +59,7 @@ CALLS = {
     "view_as_complex": lambda op, z, w, x: op(torch.stack([x, -x], -1)),
     "_to_copy to.dtype to.dtype_layout": lambda op, z, w, x: op(z, dtype=c128),
     "to.device": lambda op, z, w, x: op(x, x.device, f32),
+    "chalf": lambda op, z, w, x: op(z).cfloat(),
     "to.other type_as": lambda op, z, w, x: op(x, z),
     "sum prod": lambda op, z, w, x: op(z, dtype=c128),
     "sum.dim_IntList": lambda op, z, w, x: op(z, [0], True),

@@ -21,6 +21,7 @@ enum class DType : uint8_t {
   BFloat16,
   Float32,
   Float64,
+  Complex32,
   Complex64,
   Complex128,
 };
@@ -31,6 +32,9 @@ std::optional<DType> parseDType(std::string_view name);
 
 size_t getByteSize(DType dtype);
 bool isComplex(DType dtype);
+/// The type of a complex one's parts, and the complex type with such parts.
+DType getPart(DType complex);
+DType getComplex(DType part);
 
 } // namespace argand::runtime
 

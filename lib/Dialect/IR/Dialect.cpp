@@ -44,8 +44,9 @@ static LogicalResult verifySignatureAttribute(Operation *function, Type type,
   if (attribute.getName() != ArgandDialect::complexAttrName)
     return function->emitError("unknown attribute ") << attribute.getName();
   if (!tensor || !tensor.holdsPairs())
-    return function->emitError("'argand.complex' needs a tensor of f32 or f64 "
-                               "whose last axis has size 2, not ")
+    return function->emitError(
+               "'argand.complex' needs a tensor of f16, f32 or f64 "
+               "whose last axis has size 2, not ")
            << type;
   return success();
 }

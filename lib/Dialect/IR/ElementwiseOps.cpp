@@ -42,9 +42,9 @@ LogicalResult argand::inferElementwiseType(std::optional<Location> location,
                 : "; if they are equal, join them with 'argand.cast'");
     }
   }
-  if (complex && !isa<Float32Type, Float64Type>(part))
+  if (complex && !isa<Float16Type, Float32Type, Float64Type>(part))
     return emitOptionalError(location,
-                             "complex numbers have f32 or f64 parts, "
+                             "complex numbers have f16, f32 or f64 parts, "
                              "not ",
                              part);
   if (kind == ResultKind::Bool)

@@ -302,7 +302,8 @@ static LogicalResult inferPartType(std::optional<Location> location,
   SizedTensorType type = getTensorType(source);
   if (!type.holdsPairs())
     return emitOptionalError(
-        location, "expected f32 or f64 with a last axis of size 2, not ", type);
+        location, "expected f16, f32 or f64 with a last axis of size 2, not ",
+        type);
   return appendTensorType(location, type.getShape().drop_back(),
                           type.getElementType(), types);
 }

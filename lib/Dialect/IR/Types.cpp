@@ -63,8 +63,8 @@ SizedTensorType SizedTensorType::getPairsType() const {
 }
 
 bool SizedTensorType::holdsPairs() const {
-  return isa<Float32Type, Float64Type>(getElementType()) && getRank() > 0 &&
-         getShape().back() == 2;
+  return isa<Float16Type, Float32Type, Float64Type>(getElementType()) &&
+         getRank() > 0 && getShape().back() == 2;
 }
 
 bool SizedTensorType::holdsScalar() const {
@@ -74,7 +74,7 @@ bool SizedTensorType::holdsScalar() const {
 
 static bool isElementType(Type type) {
   if (auto complex = dyn_cast<ComplexType>(type))
-    return isa<Float32Type, Float64Type>(complex.getElementType());
+    return isa<Float16Type, Float32Type, Float64Type>(complex.getElementType());
   if (type.isSignlessInteger())
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
                               type.getIntOrFloatBitWidth());

@@ -165,7 +165,7 @@ func.func @repeated_axis_name() {
 // -----
 
 func.func @interleave_of_integers(%x: !argand.tensor<[S], i32>) {
-  // expected-error @below {{must be tensor of f32 or f64}}
+  // expected-error @below {{must be tensor of f16, f32 or f64}}
   %0 = argand.interleave %x, %x : !argand.tensor<[S], i32>
   return
 }
@@ -173,7 +173,7 @@ func.func @interleave_of_integers(%x: !argand.tensor<[S], i32>) {
 // -----
 
 func.func @deinterleave_without_pairs(%x: !argand.tensor<[S, 3], f32>) {
-  // expected-error @below {{expected f32 or f64 with a last axis of size 2}}
+  // expected-error @below {{expected f16, f32 or f64 with a last axis of size 2}}
   %re, %im = argand.deinterleave %x : !argand.tensor<[S, 3], f32>
   return
 }

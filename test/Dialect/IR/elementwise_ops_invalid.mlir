@@ -24,9 +24,9 @@ func.func @dynamic_sizes_never_broadcast(%a: !argand.tensor<[S], f32>, %b: !arga
 
 // -----
 
-func.func @half_precision_parts(%a: !argand.tensor<[S], f16>) {
-  // expected-error @below {{complex numbers have f32 or f64 parts, not 'f16'}}
-  %0 = argand.complex %a, %a : !argand.tensor<[S], f16>, !argand.tensor<[S], f16>
+func.func @bfloat_parts(%a: !argand.tensor<[S], bf16>, %z: !argand.tensor<[S], bf16>) {
+  // expected-error @below {{complex numbers have f16, f32 or f64 parts, not 'bf16'}}
+  %0 = argand.complex %a, %z : !argand.tensor<[S], bf16>, !argand.tensor<[S], bf16>
   return
 }
 

@@ -154,7 +154,7 @@ func.func @view_as_real_of_real(%x: !argand.tensor<[S], f32>) {
 // -----
 
 func.func @view_as_complex_without_pairs(%x: !argand.tensor<[S], f32>) {
-  // expected-error @below {{expected f32 or f64 with a last axis of size 2, not '!argand.tensor<[S], f32>'}}
+  // expected-error @below {{expected f16, f32 or f64 with a last axis of size 2, not '!argand.tensor<[S], f32>'}}
   %0 = argand.view_as_complex %x : !argand.tensor<[S], f32>
   return
 }

@@ -10,13 +10,13 @@ func.func private @unknown(!argand.tensor<[S], f32> {argand.real})
 
 // -----
 
-// expected-error @below {{'argand.complex' needs a tensor of f32 or f64 whose last axis has size 2}}
+// expected-error @below {{'argand.complex' needs a tensor of f16, f32 or f64 whose last axis has size 2}}
 func.func private @last_axis(!argand.tensor<[S, 3], f32> {argand.complex})
 
 // -----
 
-// expected-error @below {{'argand.complex' needs a tensor of f32 or f64 whose last axis has size 2}}
-func.func private @result() -> (!argand.tensor<[2], f16> {argand.complex})
+// expected-error @below {{'argand.complex' needs a tensor of f16, f32 or f64 whose last axis has size 2}}
+func.func private @result() -> (!argand.tensor<[2], bf16> {argand.complex})
 
 // -----
 

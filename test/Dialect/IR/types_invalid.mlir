@@ -1,7 +1,7 @@
 // RUN: argand-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{tensors cannot hold 'complex<f16>'}}
-!t = !argand.tensor<[S], complex<f16>>
+// expected-error @below {{tensors cannot hold 'complex<bf16>'}}
+!t = !argand.tensor<[S], complex<bf16>>
 
 // -----
 

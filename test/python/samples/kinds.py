@@ -12,10 +12,7 @@ OTHER = "Other"
 
 # Every sample of these kinds must pass, but for the gaps below.
 COMPLETE = (ELEMENTWISE, REDUCTIONS, VIEWS, INDEXING, CREATION)
-GAPS = (
-    "chalf",  # Argand has no complex32.
-    "tensor_split",  # The number of pieces cannot come from a tensor.
-)
+GAPS = ("tensor_split",)  # The number of pieces cannot come from a tensor.
 
 # The first match counts.
 _PATTERNS = {

@@ -32,7 +32,7 @@ static int64_t getSigns(DType dtype, bool conjugated, bool negated) {
 TEST(DType, HasPyTorchsNames) {
   EXPECT_EQ(getName(DType::BFloat16), "bfloat16");
   EXPECT_EQ(parseDType("complex128"), DType::Complex128);
-  EXPECT_EQ(parseDType("complex32"), std::nullopt);
+  EXPECT_EQ(parseDType("complex256"), std::nullopt);
   EXPECT_EQ(getByteSize(DType::Complex64), 8U);
 }
 

@@ -72,7 +72,7 @@ def Argand_Tensor : TypeDef<Argand_Dialect, "SizedTensor"> {
     type.
 
     Elements are `i1`, `ui8`, `i8`, `i16`, `i32`, `i64`, `f16`, `bf16`, `f32`,
-    `f64`, `complex<f32>` or `complex<f64>`.
+    `f64`, `complex<f16>`, `complex<f32>` or `complex<f64>`.
   }];
   let parameters = (ins "::argand::Shape":$sizes, "::mlir::Type":$elementType);
   let builders = [
@@ -96,7 +96,7 @@ def Argand_Tensor : TypeDef<Argand_Dialect, "SizedTensor"> {
     SizedTensorType getPartType() const;
     /// This shape with real elements, and a last axis of size 2 for the parts.
     SizedTensorType getPairsType() const;
-    /// Whether the elements are f32 or f64 and the last axis has size 2.
+    /// Whether the elements can be parts and the last axis has size 2.
     bool holdsPairs() const;
     /// Whether this is one i64 or f64, with no axes.
     bool holdsScalar() const;
@@ -113,7 +113,8 @@ def Argand_RealTensor : Argand_TensorOf<Neg<AnyComplex.predicate>, "real values"
 def Argand_ComplexTensor : Argand_TensorOf<AnyComplex.predicate, "complex values">;
 def Argand_FloatTensor : Argand_TensorOf<AnyFloat.predicate, "real floats">;
 def Argand_PartTensor
-    : Argand_TensorOf<Or<[F32.predicate, F64.predicate]>, "f32 or f64">;
+    : Argand_TensorOf<Or<[F16.predicate, F32.predicate, F64.predicate]>,
+                      "f16, f32 or f64">;
 def Argand_InexactTensor : Argand_TensorOf<
     Or<[AnyFloat.predicate, AnyComplex.predicate]>, "real or complex floats">;
 def Argand_NumberTensor : Argand_TensorOf<Neg<I1.predicate>, "numbers">;

@@ -115,7 +115,7 @@ def polar(op: Op, magnitude: Value, angle: Value) -> Value:
 
 
 @row("_to_copy", "clone", "lift_fresh_copy")
-@row("to.dtype", "to.dtype_layout", "to.device", aliasing=Aliasing.IF_SAME_DTYPE)
+@row("to.dtype", "to.dtype_layout", "to.device", "chalf", aliasing=Aliasing.IF_SAME_DTYPE)
 def cast(op: Op, x: Value) -> Value:
     return op.convert(x)
 

@@ -31,7 +31,7 @@ class Write:
 
 
 _IDENTITIES = (
-    "alias contiguous detach detach_ positive to type_as conj_physical "
+    "alias contiguous detach detach_ positive to type_as chalf conj_physical "
     "dropout feature_dropout alpha_dropout feature_alpha_dropout"
 )
 _PERMUTATIONS = "permute transpose swapaxes swapdims t mT numpy_T movedim moveaxis"

@@ -39,6 +39,7 @@ _PLACEMENT: dict[str, tuple[object, ...] | None] = {
     "pin_memory": (None, False),
     "memory_format": None,
 }
+_WORKING_DTYPES = {"float16": "float32", "bfloat16": "float32", "complex32": "complex64"}
 _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _NARROW_INTEGERS = ("uint8", "int8", "int16", "int32")
 _PYTHON_TYPES = {dtype: kind for kind, dtype in _SCALAR_DTYPES.items()}
@@ -78,7 +79,7 @@ class Op:
     @property
     def working_dtype(self) -> str:
         """The dtype for the steps within one op, which eager does not round to 16 bits."""
-        return "float32" if self.dtype in ("float16", "bfloat16") else self.dtype
+        return _WORKING_DTYPES.get(self.dtype, self.dtype)
 
     def returning(self, dtype: str) -> "Op":
         other = copy.copy(self)

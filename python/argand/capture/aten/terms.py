@@ -7,7 +7,7 @@ from typing import Any
 from argand._native import Size, Value
 from argand.capture.aten.table import Op, Operand, is_complex
 
-_PARTS = {"complex64": "float32", "complex128": "float64"}
+_PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
 _COMPLEX = {part: whole for whole, part in _PARTS.items()}
 
 
