@@ -138,11 +138,13 @@ void GPUEmitter::chooseScanTeams() {
   scanThreads = schedule.alongRows ? warpSize : 1;
   team = scanThreads;
   bands = derive("bands", work);
-  // Pieces read their row twice, so they wait until most of the GPU would idle.
-  cutIntoPieces(bands,
-                {floorDiv(indexing.getRowLength(), minScanSteps * scanThreads),
-                 4 * floorDiv(residentThreads / scanThreads / 8, max(bands, 1)),
-                 maxJoinSteps * scanThreads});
+  // Pieces read their row twice, so fewer than four gain nothing, and they wait
+  // until most of the GPU would idle.
+  cutIntoPieces(
+      bands,
+      {4 * floorDiv(indexing.getRowLength(), 4 * minScanSteps * scanThreads),
+       4 * floorDiv(residentThreads / scanThreads / 8, max(bands, 1)),
+       maxJoinSteps * scanThreads});
   work = pieces * bands * team;
 }
 
