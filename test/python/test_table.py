@@ -8,7 +8,12 @@ from argand.capture.aten import TABLE
 from argand.capture.functional import functional_form
 from harness import check_sizes, randn, real
 
-pytestmark = pytest.mark.filterwarnings("ignore:torch.meshgrid", "ignore:The reduce argument")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:torch.meshgrid",
+    "ignore:The reduce argument",
+    "ignore:.*degrees of freedom",
+    "ignore:ComplexHalf",
+)
 
 f32, f64, c128 = torch.float32, torch.float64, torch.complex128
 
