@@ -11,6 +11,10 @@ add_library(ArgandRuntime STATIC
   CUDA/Driver.cpp
   DType.cpp
   Executable.cpp
+  File/Faults.cpp
+  File/Files.cpp
+  File/Manifest.cpp
+  File/Package.cpp
   Overlap.cpp
   SizeValues.cpp
   Status.cpp

@@ -11,7 +11,7 @@
 // INPUT: error: cannot open input file '{{.*}}.absent'
 
 // RUN: not argand-compile %s --emit=real -o %t.absent/out 2>&1 | FileCheck %s --check-prefix=OUTPUT
-// OUTPUT: error: '{{.*}}.absent/out'
+// OUTPUT: error: cannot write '{{.*}}.absent/out'
 
 // RUN: sed s/f32/f80/ %s | not argand-compile --emit=real 2>&1 | FileCheck %s --check-prefix=SOURCE
 

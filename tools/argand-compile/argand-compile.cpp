@@ -2,12 +2,13 @@
 
 #include "argand/Compiler/Compilation.h"
 #include "argand/Compiler/Pipelines.h"
+#include "argand/Runtime/Files.h"
+#include "argand/Runtime/Package.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -17,7 +18,7 @@ using namespace mlir;
 namespace cl = llvm::cl;
 
 namespace {
-enum class Output : uint8_t { Real, Fused, Constraints, LLVM, PTX };
+enum class Output : uint8_t { Program, Real, Fused, Constraints, LLVM, PTX };
 
 struct Options {
   cl::OptionCategory category{"Options"};
@@ -25,14 +26,17 @@ struct Options {
                              cl::init("-"), cl::cat(category)};
   cl::opt<std::string> output{"o", cl::desc("Where to write"), cl::init("-"),
                               cl::value_desc("file"), cl::cat(category)};
-  cl::opt<std::string> target{
-      "target", cl::init("cpu"), cl::value_desc("name"), cl::cat(category),
-      cl::desc(
-          "cpu (the default), x86-64, x86-64-v2, x86-64-v3, x86-64-v4, or a "
-          "GPU such as sm_90")};
+  cl::list<std::string> targets{
+      "target", cl::CommaSeparated, cl::value_desc("names"), cl::cat(category),
+      cl::desc("cpu (this machine's, the default), x86-64 (any), x86-64-v2, "
+               "x86-64-v3, x86-64-v4, or a GPU such as sm_90. A program may "
+               "have several, by preference")};
   cl::opt<Output> emit{
-      "emit", cl::desc("What to write"), cl::Required, cl::cat(category),
+      "emit", cl::desc("What to write"), cl::init(Output::Program),
+      cl::cat(category),
       cl::values(
+          clEnumValN(Output::Program, "program",
+                     "An .argand file (the default)"),
           clEnumValN(Output::Real, "real", "Core ops on real tensors"),
           clEnumValN(Output::Fused, "fused", "Kernels and their launches"),
           clEnumValN(Output::Constraints, "constraints",
@@ -42,9 +46,33 @@ struct Options {
 };
 } // namespace
 
-static LogicalResult emit(const Compilation &compilation,
-                          const Options &options, raw_ostream &stream) {
+static LogicalResult fail(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), "argand-compile") << message << "\n";
+  return failure();
+}
+
+static LogicalResult check(const runtime::MaybeError &error) {
+  return error ? fail(error->message) : success();
+}
+
+static LogicalResult save(const Compilation &compilation,
+                          const Options &options) {
+  runtime::Package package;
+  for (const std::string &target : options.targets) {
+    FailureOr<runtime::Plan> plan = compilation.compile(target);
+    if (failed(plan))
+      return failure();
+    package.plans.push_back(std::move(*plan));
+  }
+  package.constraints = compilation.getConstraints();
+  return check(runtime::savePackage(package, options.output));
+}
+
+static LogicalResult print(const Compilation &compilation,
+                           const Options &options, raw_ostream &stream) {
   switch (options.emit.getValue()) {
+  case Output::Program:
+    break;
   case Output::Real:
   case Output::Fused:
     compilation
@@ -56,12 +84,13 @@ static LogicalResult emit(const Compilation &compilation,
       stream << rule << "\n";
     return success();
   case Output::LLVM: {
-    FailureOr<std::string> text = compilation.emitLLVM(options.target);
+    FailureOr<std::string> text = compilation.emitLLVM(options.targets.front());
     stream << text.value_or("");
     return text;
   }
   case Output::PTX: {
-    FailureOr<runtime::Plan> plan = compilation.compile(options.target);
+    FailureOr<runtime::Plan> plan =
+        compilation.compile(options.targets.front());
     if (succeeded(plan))
       stream << plan->code.image;
     return plan;
@@ -70,13 +99,13 @@ static LogicalResult emit(const Compilation &compilation,
   return failure();
 }
 
-static LogicalResult fail(const Twine &message) {
-  llvm::WithColor::error(llvm::errs(), "argand-compile") << message << "\n";
-  return failure();
-}
-
 static LogicalResult run(const Options &options) {
-  if (options.emit == Output::PTX && !isGPUTarget(options.target))
+  if (options.emit == Output::Program && options.output == "-")
+    return fail("name the program with -o, or choose a text with --emit");
+  if ((options.emit == Output::PTX || options.emit == Output::LLVM) &&
+      options.targets.size() > 1)
+    return fail("--emit=llvm and --emit=ptx take one target");
+  if (options.emit == Output::PTX && !isGPUTarget(options.targets.front()))
     return fail("--emit=ptx needs a GPU target, such as --target=sm_90");
   std::string error;
   std::unique_ptr<llvm::MemoryBuffer> input =
@@ -97,16 +126,18 @@ static LogicalResult run(const Options &options) {
 
   // The output is opened last, so that a failure leaves an earlier one whole.
   FailureOr<Compilation> compilation = Compilation::create(*module);
+  if (failed(compilation))
+    return failure();
+  if (options.emit == Output::Program)
+    return save(*compilation, options);
   std::string text;
   llvm::raw_string_ostream stream(text);
-  if (failed(compilation) || failed(emit(*compilation, options, stream)))
+  if (failed(print(*compilation, options, stream)))
     return failure();
-  if (llvm::Error failed =
-          llvm::writeToOutput(options.output, [&](raw_ostream &os) {
-            os << text;
-            return llvm::Error::success();
-          }))
-    return fail(toString(std::move(failed)));
+  if (options.output != "-")
+    return check(runtime::replaceFile(options.output,
+                                      std::array{std::string_view(text)}));
+  llvm::outs() << text;
   return success();
 }
 
@@ -117,5 +148,7 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(
       argc, argv,
       "Compiles one function in the argand dialect, for every size\n");
+  if (options.targets.empty())
+    options.targets.push_back("cpu");
   return failed(run(options)) ? 1 : 0;
 }

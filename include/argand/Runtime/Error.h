@@ -22,6 +22,8 @@ struct Error {
     Data,        ///< A kernel found an assertion broken.
     Unsupported, ///< This machine cannot run the program.
     Program,     ///< The plan or its code is malformed.
+    Format,      ///< A file is not a whole program that this version reads.
+    Refit,       ///< New weights do not suit the program.
     System,      ///< The operating system or the allocator failed.
   };
   Kind kind;
