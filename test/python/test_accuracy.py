@@ -201,3 +201,17 @@ def test_simplified_arithmetic_keeps_special_values(dtype):
         for got, want in zip(results, wanted, strict=True):
             torch.testing.assert_close(got, want, equal_nan=True)
         torch.testing.assert_close(general[finite], torch.exp(1j * z[finite]))
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize(
+    ("dtype", "low", "high"), [(torch.float32, 87, 89.4), (torch.float64, 708, 710.47)], ids=str
+)
+def test_real_sinh_and_cosh_overflow_no_sooner_than_they_must(dtype, low, high):
+    x = torch.linspace(low, high, 101, dtype=dtype)
+    exact = torch.tensor([float(mpmath.cosh(value)) for value in x.tolist()], dtype=torch.float64)
+    ulp = exact.log2().floor().exp2() * torch.finfo(dtype).eps
+    program = compile(lambda x: (x.sinh(), -(-x).sinh(), (-x).cosh()), (x,))
+    for record in run(program, (x,)):
+        for result in record.outputs:
+            assert ((result - exact).abs() / ulp).max() <= 4, record.backend

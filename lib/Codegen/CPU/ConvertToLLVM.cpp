@@ -197,6 +197,21 @@ static void shrinkLog1pOperand(math::Log1pOp op) {
   op.erase();
 }
 
+/// SLEEF's `sinh` and `cosh` overflow with `exp`, where they are still finite.
+/// There either is twice the square of its value at half the operand.
+template <typename Op>
+static void halveHyperbolicOperand(Op op) {
+  Type element = getElementTypeOrSelf(op.getType());
+  if (element.isF16())
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Real x(builder, op.getOperand());
+  Real isHuge = x.constant(element.isF64() ? 709 : 88) < abs(x);
+  Real y = x.build<Op>(select(isHuge, x * x.constant(0.5), x));
+  op.getResult().replaceAllUsesWith(select(isHuge, (y + y) * abs(y), y));
+  op.erase();
+}
+
 /// A call makes a loop save its registers, and a library must be ready for any
 /// argument. So the common path has its functions inline.
 static void inlineFunctions(ModuleOp module) {
@@ -254,6 +269,8 @@ struct ConvertCPUKernelsToLLVMPass
     outlineRarePaths(module);
     module.walk(stageRemainder);
     module.walk(shrinkLog1pOperand);
+    module.walk(halveHyperbolicOperand<math::SinhOp>);
+    module.walk(halveHyperbolicOperand<math::CoshOp>);
 
     SmallVector<std::pair<Operation *, SleefFunction>> calls;
     module.walk([&](Operation *op) {
