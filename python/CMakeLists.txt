@@ -8,6 +8,8 @@ nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE
   bindings/Compiler.cpp
   bindings/Errors.cpp
   bindings/Module.cpp
+  bindings/Package.cpp
+  bindings/Plan.cpp
   bindings/Runtime.cpp
   bindings/Sizes.cpp
   bindings/Solver.cpp)

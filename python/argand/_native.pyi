@@ -5,8 +5,8 @@ Failures raise the classes in `argand.errors`: `ShapeError` for sizes, `Unsuppor
 dtype or target that Argand lacks, and `Error` for the rest.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Literal, overload
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, overload
 
 import torch
 
@@ -328,9 +328,6 @@ class Compilation:
     @property
     def constraints(self) -> list[str]: ...
     @property
-    def kernels(self) -> list[tuple[str, list[str]]]:
-        """Each distinct kernel's name, and the names of its variants on the first target."""
-    @property
     def plans(self) -> list[Plan]:
         """One for each target."""
 
@@ -347,6 +344,43 @@ class Plan:
         """The name of each input that a call overwrites, by its position."""
     @property
     def has_aliases(self) -> bool: ...
+    @property
+    def inputs(self) -> list[tuple[str, str, bool]]:
+        """Each one's name and dtype, and whether it is a scalar."""
+    @property
+    def result_count(self) -> int: ...
+    @property
+    def kernels(self) -> dict[str, list[str]]:
+        """The names of each distinct kernel's variants."""
+    @property
+    def variables(self) -> list[tuple[int, int | None]]:
+        """The input and the axis that set each symbol. An int has no axis."""
+    def fit(self, extents: Sequence[Any]) -> tuple[list[Any], list[int]]:
+        """Takes each input's shape or number, and gives each axis the size that `variables` imply.
+
+        Also returns a number for each rule that those sizes break, short of rules that need data.
+        """
+
+def save_package(
+    path: bytes,
+    plans: Sequence[Plan],
+    weights: Sequence[tuple[int, Sequence[str], str, Sequence[int], int | None, int]],
+    constraints: Sequence[str],
+    attachments: Mapping[str, bytes],
+) -> None:
+    """A weight is as in `Runtime/Package.h`: its kind, names, dtype, shape, input and address."""
+
+def load_package(
+    path: bytes, allocate: Callable[[int, list[int], str], int]
+) -> tuple[
+    list[Plan],
+    list[tuple[int, list[bytes], str, list[int], int | None]],
+    list[bytes],
+    dict[bytes, bytes],
+]:
+    """What was saved. `allocate(input, shape, dtype)` gives the address for a weight's data."""
+
+def has_dtype(dtype: str) -> bool: ...
 
 class Executable:
     """A plan with its kernels loaded. Many threads may call it at once."""

@@ -8,8 +8,10 @@ from torch.export import ExportedProgram
 
 from argand import _native
 from argand.capture import capture_exported, capture_model, positional_arguments
+from argand.catalog import catalog
 from argand.errors import Error, UnsupportedError
 from argand.launcher import gpu_architecture, newest_for
+from argand.package import Example, Package
 from argand.program import Program
 
 
@@ -47,14 +49,15 @@ def compile(
 
     trace, device = captured.trace, captured.trace.device
     compilation = captured.module.compile(_architectures(target, device))
-    weights = [(w.name, w.tensor) for w in trace.weights if not w.is_literal]
-    literals = {
-        i: w.tensor for i, w in enumerate(trace.weights, -len(trace.weights)) if w.is_literal
-    }
-    program = Program(compilation, captured.inputs, weights, literals, trace.outputs)
+    plans, example = compilation.plans, Example(trace.extents, captured.method)
+    weights = catalog(trace.weights, captured.state, len(plans[0].inputs), plans[0].written)
+    constraints = compilation.constraints
+    package = Package(plans, constraints, captured.inputs, trace.outputs, example, compilation)
+    program = Program(package, weights)
     # Loading may wait for the GPU, which a call must not. An exported program's may be absent.
     if _is_present_gpu(device) and program._plan_for_gpu(device):
         program._launcher(device)
+        weights.on(device)
     return program
 
 

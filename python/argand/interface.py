@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from argand import structures
 from argand import torch_internals as internals
 from argand._native import Size
 from argand.errors import Error, UnsupportedError
@@ -78,7 +79,18 @@ def _is_constant(value: object) -> bool:
     return isinstance(value, _CONSTANTS)
 
 
-def _same_constant(a: object, b: object) -> bool:
+class MemberName(str):
+    """Stands in for the member of an enum whose class a loaded program has not found."""
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == (other.name if isinstance(other, enum.Enum) else other)
+
+    __hash__ = str.__hash__
+
+
+def same_constant(a: object, b: object) -> bool:
+    if isinstance(b, MemberName):
+        return isinstance(a, str | enum.Enum) and b == a
     # 1, 1.0 and True promote differently; `repr` tells 0.0 from -0.0, and finds NaN equal to NaN.
     return type(a) is type(b) and (repr(a) == repr(b) if isinstance(a, float | complex) else a == b)
 
@@ -106,91 +118,8 @@ def _scalars(name: str, kind: type, value: Any) -> list[int | float]:
     return [float(value.real), float(value.imag)] if kind is complex else [kind(value)]
 
 
-class Inputs:
-    """The arguments of the example call. Only its tensors and `numbers` may change later."""
-
-    def __init__(
-        self,
-        signature: inspect.Signature,
-        args: Sequence[object],
-        kwargs: Mapping[str, object],
-        numbers: Collection[str],
-    ) -> None:
-        self.signature = signature
-        arguments = bind(signature, args, kwargs)
-        self._structure = internals.tree_flatten(arguments)[1]
-        self._outline = _outline(arguments)
-        self._names: list[str] = []
-        self._constants: dict[int, object] = {}
-        self._numbers: dict[str, type] = {}
-        for argument in arguments.items():
-            for name, leaf in named_leaves(*argument):
-                if name in numbers and (kind := _number_type(leaf)):
-                    self._numbers[name] = kind
-                elif _is_constant(leaf):
-                    self._constants[len(self._names)] = leaf
-                elif not isinstance(leaf, torch.Tensor):
-                    raise UnsupportedError(
-                        f"argument '{name}' is a {type(leaf).__name__}, but only tensors, numbers, "
-                        "strings, None and containers of them can be inputs"
-                    )
-                self._names.append(name)
-
-        self.names = [name for i, name in enumerate(self._names) if i not in self._constants]
-        """The name of each tensor and run-time number, as the model's author would write it."""
-        self.labels = [f"argument '{name}'" for name in self.names if name not in self._numbers]
-        """One for each tensor."""
-        self._positional_count, self._keywords = len(args), list(kwargs)
-        self._is_flat = not (kwargs or self._constants) and all(
-            isinstance(arg, torch.Tensor | int | float | complex) for arg in args
-        )
-
-    def operands(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
-        """Checks a call, and returns the plan's arguments for it."""
-        if self._is_flat and not kwargs and len(args) == len(self.names):
-            values = args
-        else:
-            values = self.flatten(args, kwargs)
-        operands: list[Any] = []
-        for i, name in enumerate(self.names):
-            if name in self._numbers:
-                operands += _scalars(name, self._numbers[name], values[i])
-            else:
-                check_tensor(name, values[i])
-                operands.append(values[i])
-        return operands
-
-    def flatten(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
-        """Checks a call's structure and constants, and returns what `names` name."""
-        arguments = bind(self.signature, args, kwargs)
-        leaves, structure = internals.tree_flatten(arguments)
-        if structure != self._structure:
-            raise Error(
-                f"the program was compiled for arguments ({self._outline}), "
-                f"but was called with ({_outline(arguments)})"
-            )
-        for i, constant in self._constants.items():
-            if not _same_constant(leaves[i], constant):
-                raise Error(
-                    f"argument '{self._names[i]}' is {_sketch(leaves[i])!r}, "
-                    f"but the program was compiled for {constant!r}"
-                )
-        return [leaf for i, leaf in enumerate(leaves) if i not in self._constants]
-
-    def unflatten(self, values: Sequence[object]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """The positional and keyword arguments of a call with these values."""
-        rest = iter(values)
-        count = len(self._names)
-        leaves = [self._constants[i] if i in self._constants else next(rest) for i in range(count)]
-        call = self.signature.bind_partial()
-        call.arguments.update(internals.tree_unflatten(leaves, self._structure))
-        # Passed as in the example, since a decorator can tell.
-        moved = {name: call.arguments[name] for name in self._keywords if name in call.arguments}
-        return call.args[: self._positional_count], moved | call.kwargs
-
-
-class _Slot(enum.Enum):
-    """The place of something that each call computes."""
+class Slot(enum.Enum):
+    """The place of something that each call passes or computes."""
 
     TENSOR = "Tensor"
     INT = "int"
@@ -202,15 +131,139 @@ class _Slot(enum.Enum):
         return self.value
 
 
+_NUMBERS: dict[Slot, type] = {Slot(kind.__name__): kind for kind in (bool, int, float, complex)}
+
+
+class Inputs:
+    """The arguments of the example call. Only what is in a slot may change later."""
+
+    def __init__(
+        self,
+        signature: inspect.Signature,
+        positional_count: int,
+        keywords: list[str],
+        structure: structures.Structure,
+        leaves: list[Any],
+        leaf_names: list[str],
+        outline: str,
+    ) -> None:
+        """`structure` is that of a dict of the arguments, and each leaf is a slot or a constant."""
+        self.signature, self.positional_count, self.keywords = signature, positional_count, keywords
+        self.structure, self.leaves, self.leaf_names = structure, leaves, leaf_names
+        self.outline = outline
+        named = zip(leaf_names, leaves, strict=True)
+        self._slots = [(name, leaf) for name, leaf in named if isinstance(leaf, Slot)]
+        self._constants = {i: leaf for i, leaf in enumerate(leaves) if not isinstance(leaf, Slot)}
+
+        self.names = [name for name, _ in self._slots]
+        """The name of each tensor and run-time number, as the model's author would write it."""
+        self.labels = [f"argument '{name}'" for name, slot in self._slots if slot is Slot.TENSOR]
+        """One for each tensor."""
+        self._is_flat = self._has_plain_arguments() and not (keywords or self._constants)
+
+    @staticmethod
+    def of_example(
+        signature: inspect.Signature,
+        args: Sequence[object],
+        kwargs: Mapping[str, object],
+        numbers: Collection[str],
+    ) -> "Inputs":
+        """`numbers` names those that may change."""
+
+        def template(name: str, leaf: object) -> object:
+            if name in numbers and (kind := _number_type(leaf)):
+                return Slot(kind.__name__)
+            if isinstance(leaf, torch.Tensor):
+                return Slot.TENSOR
+            if not _is_constant(leaf):
+                raise UnsupportedError(
+                    f"argument '{name}' is a {type(leaf).__name__}, but only tensors, numbers, "
+                    "strings, None and containers of them can be inputs"
+                )
+            return leaf
+
+        arguments = bind(signature, args, kwargs)
+        named = [leaf for argument in arguments.items() for leaf in named_leaves(*argument)]
+        leaves, names = [template(*leaf) for leaf in named], [name for name, _ in named]
+        structure, outline = structures.take_apart(arguments, []), _outline(arguments)
+        return Inputs(signature, len(args), list(kwargs), structure, leaves, names, outline)
+
+    @property
+    def operand_slots(self) -> list[Slot]:
+        """One for each of the plan's arguments that a call passes."""
+        parts = {Slot.COMPLEX: [Slot.FLOAT] * 2}
+        return [part for _, slot in self._slots for part in parts.get(slot, [slot])]
+
+    def operands(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
+        """Checks a call, and returns the plan's arguments for it."""
+        if self._is_flat and not kwargs and len(args) == len(self.names):
+            values = args
+        else:
+            values = self.flatten(args, kwargs)
+        operands: list[Any] = []
+        for i, (name, slot) in enumerate(self._slots):
+            if slot is Slot.TENSOR:
+                check_tensor(name, values[i])
+                operands.append(values[i])
+            else:
+                operands += _scalars(name, _NUMBERS[slot], values[i])
+        return operands
+
+    def values(self, operands: Sequence[Any]) -> list[Any]:
+        """What `names` name, given the plan's arguments."""
+        rest = iter(operands)
+        return [
+            complex(next(rest), next(rest)) if slot is Slot.COMPLEX else next(rest)
+            for _, slot in self._slots
+        ]
+
+    def flatten(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
+        """Checks a call's structure and constants, and returns what `names` name."""
+        arguments = bind(self.signature, args, kwargs)
+        leaves = structures.flatten(arguments, self.structure)
+        if leaves is None:
+            raise Error(
+                f"the program was compiled for arguments ({self.outline}), "
+                f"but was called with ({_outline(arguments)})"
+            )
+        for i, constant in self._constants.items():
+            if not same_constant(leaves[i], constant):
+                raise Error(
+                    f"argument '{self.leaf_names[i]}' is {_sketch(leaves[i])!r}, "
+                    f"but the program was compiled for {constant!r}"
+                )
+        return [leaf for i, leaf in enumerate(leaves) if i not in self._constants]
+
+    def unflatten(self, values: Sequence[object]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The positional and keyword arguments of a call with these values."""
+        rest = iter(values)
+        leaves = [next(rest) if isinstance(leaf, Slot) else leaf for leaf in self.leaves]
+        call = self.signature.bind_partial()
+        call.arguments.update(structures.unflatten(leaves, self.structure))
+        # Passed as in the example, since a decorator can tell.
+        moved = {name: call.arguments[name] for name in self.keywords if name in call.arguments}
+        return call.args[: self.positional_count], moved | call.kwargs
+
+    def _has_plain_arguments(self) -> bool:
+        """Whether no argument is a container. Those that `*args` takes count one by one."""
+        if self.structure is None:
+            return False
+        for name, item in zip(self.structure.keys, self.structure.items, strict=True):
+            is_variadic = self.signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL
+            if item and (any(item.items) or not is_variadic):
+                return False
+        return True
+
+
 def _sketch(value: object) -> object:
-    return internals.tree_map(lambda x: _Slot.TENSOR if isinstance(x, torch.Tensor) else x, value)
+    return internals.tree_map(lambda x: Slot.TENSOR if isinstance(x, torch.Tensor) else x, value)
 
 
 def _outline(arguments: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={_sketch(value)!r}" for name, value in arguments.items())
 
 
-class _Shape(tuple[object, ...]):
+class Shape(tuple[object, ...]):
     """The place of a `torch.Size`, whose items may be slots."""
 
 
@@ -222,30 +275,36 @@ def size_as_shape(size: Size) -> list[Size | int]:
     return [0, size.max(0), (-size).max(0)]
 
 
-def _read(slot: _Slot, result: torch.Tensor) -> object:
-    if slot in (_Slot.INT, _Slot.BOOL):
+def _read(slot: Slot, result: torch.Tensor) -> object:
+    if slot in (Slot.INT, Slot.BOOL):
         size = result.shape[1] - result.shape[2]
-        return size if slot is _Slot.INT else bool(size)
-    return result if slot is _Slot.TENSOR else result.item()
+        return size if slot is Slot.INT else bool(size)
+    return result if slot is Slot.TENSOR else result.item()
 
 
 class Outputs:
     """The structure of a model's result, with slots for its tensors and dynamic numbers."""
 
-    def __init__(
-        self,
-        example: object,
-        computed_type: Callable[[object], type | None],
-        computed: list[object],
-    ) -> None:
+    def __init__(self, structure: structures.Structure, leaves: list[Any]) -> None:
+        self.structure, self.leaves = structure, leaves
+        has_only_tensors = all(leaf is Slot.TENSOR for leaf in leaves)
+        self._is_tensor = has_only_tensors and structure is None
+        self._is_flat = bool(
+            has_only_tensors and structure and structure.kind is tuple and not any(structure.items)
+        )
+
+    @staticmethod
+    def of_example(
+        example: object, computed_type: Callable[[object], type | None], computed: list[object]
+    ) -> "Outputs":
         """Appends to `computed` those parts of the example that a program must compute."""
 
         def template(leaf: object) -> object:
             if isinstance(leaf, torch.Size):
-                return _Shape(map(template, leaf))
+                return Shape(map(template, leaf))
             if kind := computed_type(leaf):
                 computed.append(leaf)
-                return _Slot(kind.__name__)
+                return Slot(kind.__name__)
             if not _is_constant(leaf):
                 raise UnsupportedError(
                     f"the model returns a {type(leaf).__name__}, but only tensors, numbers, "
@@ -253,10 +312,14 @@ class Outputs:
                 )
             return leaf
 
-        leaves, self._structure = internals.tree_flatten(example)
-        self._leaves = [template(leaf) for leaf in leaves]
-        self._is_tensor = isinstance(example, torch.Tensor)
-        self._is_flat = type(example) is tuple and all(isinstance(x, torch.Tensor) for x in example)
+        leaves: list[Any] = []
+        structure = structures.take_apart(example, leaves)
+        return Outputs(structure, [template(leaf) for leaf in leaves])
+
+    @property
+    def result_count(self) -> int:
+        parts = (part for x in self.leaves for part in (x if isinstance(x, Shape) else [x]))
+        return sum(isinstance(part, Slot) for part in parts)
 
     def assemble(self, results: Sequence[torch.Tensor]) -> Any:
         if self._is_tensor:
@@ -266,10 +329,10 @@ class Outputs:
         rest = iter(results)
 
         def fill(leaf: object) -> Any:
-            if isinstance(leaf, _Shape):
+            if isinstance(leaf, Shape):
                 return torch.Size(map(fill, leaf))
-            if isinstance(leaf, _Slot):
+            if isinstance(leaf, Slot):
                 return _read(leaf, next(rest))
             return leaf
 
-        return internals.tree_unflatten(map(fill, self._leaves), self._structure)
+        return structures.unflatten(map(fill, self.leaves), self.structure)

@@ -1,6 +1,6 @@
 """A plan loaded on one device, with the allocator, threads or stream that PyTorch has there."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -36,25 +36,12 @@ def newest_for(chip: str, architectures: Sequence[str]) -> str | None:
     return max((a for a in architectures if number(a) <= number(chip)), key=number, default=None)
 
 
-def with_literals(operands: list[Any], literals: Mapping[int, torch.Tensor]) -> list[Any]:
-    """`literals` are keyed by their positions among the plan's arguments, counted from the end."""
-    if not literals:
-        return operands
-    rest = iter(operands)
-    positions = range(-len(operands) - len(literals), 0)
-    return [literals[i] if i in literals else next(rest) for i in positions]
-
-
 class Launcher:
-    def __init__(
-        self, plan: _native.Plan, device: torch.device, literals: Mapping[int, torch.Tensor]
-    ) -> None:
-        """`literals` never change, so they are copied to the device once."""
+    def __init__(self, plan: _native.Plan, device: torch.device) -> None:
         self._gpu = device.index if device.type == "cuda" else None
         self._executable = _native.Executable(plan, self._gpu or 0)
         self._allocate = allocator(device)
         self._writes = Writes.of(plan)
-        self._literals = {i: literal.to(device) for i, literal in literals.items()}
 
     def run(
         self,
@@ -72,7 +59,6 @@ class Launcher:
         else:
             with torch.cuda.device(gpu):
                 return self.run(operands, allocate, variant, launches)
-        operands = with_literals(operands, self._literals)
         allocate = allocate or self._allocate
         if writes := self._writes:
             writes.check(operands)

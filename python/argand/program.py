@@ -1,15 +1,19 @@
-"""A compiled model: the call, and views of what was compiled."""
+"""A compiled model: the call, its file, its weights, and views of what was compiled."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from argand import _native
-from argand.errors import Error
-from argand.interface import Inputs, Outputs, check_tensor, common_device
+from argand.errors import Error, RefitError
+from argand.interface import common_device
 from argand.launcher import CPU, Launcher, gpu_architecture, newest_for
+from argand.package import Package, Path, read, write
+from argand.refitting import refitted
+from argand.weights import Weights
 
 
 @dataclass(frozen=True)
@@ -21,34 +25,60 @@ class Kernel:
 
 
 class Program:
-    """What `argand.compile` returns. Call it as the model is called, from any thread."""
+    """What `argand.compile` and `argand.load` return. Call it as the model, from any thread."""
 
-    def __init__(
-        self,
-        compilation: _native.Compilation,
-        inputs: Inputs,
-        weights: Sequence[tuple[str, torch.Tensor]],
-        literals: Mapping[int, torch.Tensor],
-        outputs: Outputs,
-    ) -> None:
-        self._compilation = compilation
-        self._inputs = inputs
-        self._weights = weights
-        self._literals = literals
-        self._outputs = outputs
-        self._plans = compilation.plans
+    def __init__(self, package: Package, weights: Weights) -> None:
+        self._package, self._weights = package, weights
+        self._inputs, self._outputs, self._plans = package.inputs, package.outputs, package.plans
         self._gpu_plans = {plan.architecture: plan for plan in self._plans if plan.device == "cuda"}
-        self._labels = inputs.labels + [f"weight '{name}'" for name, _ in weights]
+        self._labels = self._inputs.labels + [f"weight '{x}'" for x in weights.borrowed.values()]
+        self._refitting = threading.Lock()
         # Loaded at the first call on a device, since a program may be compiled for another machine.
         self._launchers: dict[torch.device, Launcher] = {}
         self._simulations: dict[tuple[str, int | None], _native.Simulation] = {}
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         """Returns what the model would. Wrong arguments raise before anything runs."""
-        operands = self._operands(args, kwargs)
+        operands, weights = self._inputs.operands(args, kwargs), self._weights
         tensors = [x for x in operands if isinstance(x, torch.Tensor)]
-        device = common_device(self._labels, tensors) if tensors else self._default_device()
-        return self._outputs.assemble(self._launcher(device).run(operands))
+        if weights.borrowed:
+            tensors += weights.check_borrowed()
+        if tensors:
+            device = common_device(self._labels, tensors)
+        else:
+            device = weights.home or self._default_device()
+        return self._outputs.assemble(self._launcher(device).run(weights.join(operands, device)))
+
+    def save(self, path: Path) -> None:
+        """Writes the program, with its weights as they are now, for `argand.load`.
+
+        Raises:
+            FileError: The file cannot be written. An earlier one at `path` is still whole.
+        """
+        write(path, self._package, self._weights)
+
+    def refit(self, source: torch.nn.Module | Mapping[str, Any], verify: bool = False) -> None:
+        """Replaces all the weights at once, with copies of those in a module or a state dict.
+
+        Args:
+            source: A module also gives its non-persistent buffers and its plain tensor attributes.
+            verify: First compares the outcome with the module, at several sizes.
+
+        Raises:
+            RefitError: A name is missing or unknown, a shape or dtype is wrong, tied weights
+                differ, or the check fails. The old weights stay in force.
+        """
+        if verify and isinstance(source, Mapping):
+            raise RefitError("verify=True needs the module to compare with, not a state dict")
+        with self._refitting:
+            old, new = self._weights, refitted(self._weights, source)
+            if verify and isinstance(source, torch.nn.Module):
+                from argand.verification import compare  # It runs programs of its own.
+
+                compare(self._package, new, source)
+            new.wait()
+            self._weights = new
+            old.wait()
 
     def check(self) -> None:
         """Raises any error in the data of earlier calls on a GPU, such as an index out of range.
@@ -61,7 +91,7 @@ class Program:
 
     def mlir(self, stage: str = "input", *, locations: bool = False) -> str:
         """The IR at a stage, "input", "real" or "fused", as text that argand-opt reads."""
-        return self._compilation.mlir(stage, locations)
+        return self._package.mlir(stage, locations)
 
     @property
     def ptx(self) -> str:
@@ -71,23 +101,21 @@ class Program:
     @property
     def kernels(self) -> list[Kernel]:
         """The distinct kernels, with their variants on the first target."""
-        return [Kernel(name, tuple(variants)) for name, variants in self._compilation.kernels]
+        return [Kernel(name, tuple(variants)) for name, variants in self._plans[0].kernels.items()]
 
     @property
     def constraints(self) -> list[str]:
         """What a call's sizes must satisfy, as Python expressions over the symbols' names."""
-        return self._compilation.constraints
+        return list(self._package.constraints)
 
     def __repr__(self) -> str:
         return f"<argand.Program({', '.join(self._inputs.names)}) for {self._targets}>"
 
-    def _operands(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[Any]:
-        """Checks a call, and returns its tensors and numbers, and then the weights."""
-        operands = self._inputs.operands(args, kwargs)
-        for name, weight in self._weights:
-            check_tensor(name, weight)  # `Module.to` changes a parameter in place.
-            operands.append(weight)
-        return operands
+    def _runs_on(self, device: torch.device) -> bool:
+        try:
+            return bool(self._launcher(device))
+        except Error:
+            return False
 
     def _default_device(self) -> torch.device:
         """Where a call with no tensors runs: on the first target."""
@@ -109,7 +137,7 @@ class Program:
         if device.type != "cuda":
             raise self._wrong_device(device, "Argand runs only on the CPU and on CUDA devices")
         if plan := self._plan_for_gpu(device):
-            return Launcher(plan, device, self._literals)
+            return Launcher(plan, device)
         chip = gpu_architecture(device)
         raise self._wrong_device(
             device, f'that {chip} cannot run a program for {self._targets}; add the target "cuda"'
@@ -120,7 +148,7 @@ class Program:
         for plan in self._plans:
             if plan.device == "cpu":
                 try:
-                    return Launcher(plan, CPU, self._literals)
+                    return Launcher(plan, CPU)
                 except Error as error:  # This processor may still run a later target.
                     failure = error
         if failure:
@@ -162,3 +190,13 @@ class Program:
     @property
     def _targets(self) -> str:
         return ", ".join(plan.architecture for plan in self._plans)
+
+
+def load(path: Path) -> Program:
+    """Reads what `Program.save` or argand-compile wrote. The file holds code: trust it first.
+
+    Raises:
+        FormatError: It is no such file, is damaged, or is from a newer release.
+        FileError: It cannot be read.
+    """
+    return Program(*read(path))

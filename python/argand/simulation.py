@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from argand.errors import Error
-from argand.launcher import CPU, Allocator, allocator, with_literals
+from argand.launcher import CPU, Allocator, allocator
 from argand.program import Program
 from argand.writes import Writes
 
@@ -58,15 +58,15 @@ def run_in_simulator(
 ) -> SimulatedRun:
     """`simulate`, with the means to steer it that `_native.Simulation` describes."""
     simulation = program._simulation(architecture, max_blocks)
-    operands = program._operands(args, kwargs)
+    operands, weights = program._inputs.operands(args, kwargs), program._weights
     tensors = [x for x in operands if isinstance(x, torch.Tensor)]
-    for label, tensor in zip(program._inputs.labels, tensors, strict=False):
+    for label, tensor in zip(program._inputs.labels, tensors, strict=True):
         if not tensor.is_cpu:
             raise Error(f"{label} is on device {tensor.device}, but simulate takes CPU tensors")
-    for name, weight in program._weights:
+    for name, weight in zip(weights.borrowed.values(), weights.check_borrowed(), strict=True):
         if not (weight.is_cpu or weight.is_cuda):
             raise Error(f"weight '{name}' is on device {weight.device}, which cannot be read")
-    operands = with_literals(operands, program._literals)
+    operands = weights.join(operands, CPU)
     writes = Writes(program._gpu_plan(architecture))
     writes.check(operands)
     for i, name in writes.names.items():

@@ -58,7 +58,44 @@ def tree_children(value: object) -> list[tuple[object, bool, object]] | None:
     return items
 
 
+is_named_tuple = _pytree.is_namedtuple_class
+
+
+def container_classes() -> list[type]:
+    """All but the named tuples."""
+    return [kind for kind in _pytree.SUPPORTED_NODES if isinstance(kind, type)]
+
+
+def split_container(value: Any) -> tuple[list[Any], Any] | None:
+    """Its items, and what else `join_container` needs. None for a leaf."""
+    if isinstance(value, tuple) and is_named_tuple(type(value)):
+        return list(value), type(value)._fields  # type: ignore[attr-defined]
+    node = _pytree.SUPPORTED_NODES.get(type(value))
+    if node is None or _is_shape(value):
+        return None
+    items, context = node.flatten_fn(value)
+    return list(items), context
+
+
+def join_container(kind: type, items: list[Any], context: Any) -> Any:
+    if is_named_tuple(kind):
+        return kind(*items)
+    return _pytree.SUPPORTED_NODES[kind].unflatten_fn(items, context)
+
+
+def container_keys(value: object) -> list[Any] | None:
+    """None if its class was registered without a way to tell them."""
+    node = _pytree.SUPPORTED_NODES.get(type(value))
+    if node and node.flatten_with_keys_fn is None:
+        return None
+    return [key for key, _, _ in tree_children(value) or ()]
+
+
 # --- Tensors and ops ---
+
+
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 def overrides_ops(tensor: torch.Tensor) -> bool:

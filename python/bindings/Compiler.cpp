@@ -8,7 +8,6 @@
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringSwitch.h"
 
-#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -81,21 +80,6 @@ static std::string print(const Compiled &compiled, const std::string &name,
   return text;
 }
 
-static auto getKernels(const Compiled &compiled) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> kernels;
-  for (const std::string &name : compiled.compilation.getKernels())
-    kernels.push_back({name, {}});
-  if (compiled.plans.empty())
-    return kernels;
-  for (auto &[name, variants] : kernels)
-    for (const runtime::Step &step : compiled.plans.front().steps)
-      if (const auto *launch = std::get_if<runtime::Launch>(&step);
-          launch && launch->kernel == name && variants.empty())
-        for (const runtime::Variant &variant : launch->variants)
-          variants.push_back(variant.name);
-  return kernels;
-}
-
 void python::bindCompiler(nb::module_ &module) {
   module.def("gpu_architectures", [] {
     std::vector<std::string> names;
@@ -109,6 +93,5 @@ void python::bindCompiler(nb::module_ &module) {
       .def_prop_ro(
           "constraints",
           [](const Compiled &c) { return c.compilation.getConstraints(); })
-      .def_prop_ro("kernels", getKernels)
       .def_prop_ro("plans", [](const Compiled &c) { return c.plans; });
 }

@@ -12,3 +12,16 @@ void argand::python::raise(const char *errorClass, const std::string &message) {
   PyErr_Format(type.ptr(), "%s", message.c_str());
   throw nb::python_error();
 }
+
+void argand::python::raise(const runtime::Error &error) {
+  switch (error.kind) {
+  case runtime::Error::Kind::Shape:
+    raise("ShapeError", error.message);
+  case runtime::Error::Kind::Unsupported:
+    raise("UnsupportedError", error.message);
+  case runtime::Error::Kind::Format:
+    raise("FormatError", error.message);
+  default:
+    raise("Error", error.message);
+  }
+}

@@ -8,6 +8,8 @@ using namespace argand::python;
 NB_MODULE(_native, module) {
   // PyTorch holds on to parts of its last trace until the process ends.
   nanobind::set_leak_warnings(false);
+  bindPlan(module);
+  bindPackage(module);
   bindRuntime(module);
   bindSizes(module);
   bindSolver(module);

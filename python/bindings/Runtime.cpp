@@ -25,17 +25,6 @@ using namespace nb::literals;
 using namespace argand;
 using namespace argand::runtime;
 
-[[noreturn]] static void raiseError(const Error &error) {
-  switch (error.kind) {
-  case Error::Kind::Shape:
-    python::raise("ShapeError", error.message);
-  case Error::Kind::Unsupported:
-    python::raise("UnsupportedError", error.message);
-  default:
-    python::raise("Error", error.message);
-  }
-}
-
 static nb::object intern(std::string_view text) {
   return nb::module_::import_("sys").attr("intern")(text);
 }
@@ -247,7 +236,7 @@ private:
 template <typename T>
 T unwrap(Expected<T> expected) {
   if (!expected)
-    raiseError(expected.takeError());
+    python::raise(expected.takeError());
   return std::move(*expected);
 }
 
@@ -277,7 +266,7 @@ public:
       launches->append(nb::make_tuple(kernel, chosen));
     allocator.rethrow();
     if (error)
-      raiseError(*error);
+      python::raise(*error);
     return allocator.getResults(plan, aliases);
   }
 
@@ -288,7 +277,7 @@ public:
       error = executable.check({.stream = reinterpret_cast<void *>(stream)});
     }
     if (error)
-      raiseError(*error);
+      python::raise(*error);
   }
 
 private:
@@ -340,27 +329,6 @@ private:
 } // namespace
 
 void python::bindRuntime(nb::module_ &module) {
-  nb::class_<Plan>(module, "Plan")
-      .def_prop_ro("device",
-                   [](const Plan &plan) {
-                     return plan.code.device == Device::CPU ? "cpu" : "cuda";
-                   })
-      .def_prop_ro("architecture",
-                   [](const Plan &plan) { return plan.code.architecture; })
-      .def_prop_ro("written",
-                   [](const Plan &plan) {
-                     nb::dict names;
-                     for (BufferId i = 0; i < plan.inputCount; ++i)
-                       if (plan.buffers[i].isWritten)
-                         names[nb::int_(i)] = plan.buffers[i].name;
-                     return names;
-                   })
-      .def_prop_ro("has_aliases",
-                   [](const Plan &plan) { return !plan.aliases.empty(); })
-      .def_prop_ro("image", [](const Plan &plan) {
-        return nb::bytes(plan.code.image.data(), plan.code.image.size());
-      });
-
   nb::class_<PyExecutable>(module, "Executable")
       .def(nb::init<const Plan &, int>(), "plan"_a, "gpu"_a = 0)
       .def("run", &PyExecutable::run, "inputs"_a, "allocate"_a, "threads"_a,

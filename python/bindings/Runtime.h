@@ -7,7 +7,11 @@
 
 namespace argand::python {
 
-/// Defines the classes `Plan`, `Executable` and `Simulation`.
+/// Defines the class `Plan`.
+void bindPlan(nanobind::module_ &module);
+/// Defines `save_package`, `load_package` and `has_dtype`.
+void bindPackage(nanobind::module_ &module);
+/// Defines the classes `Executable` and `Simulation`.
 void bindRuntime(nanobind::module_ &module);
 
 } // namespace argand::python

@@ -91,7 +91,7 @@ def run_on(backend, program, inputs, variant=None, **simulator_options):
         record.launches = [(launch.name, launch.variant) for launch in simulated.launches]
         return record
 
-    operands = given = program._operands(inputs, {})
+    operands = given = program._weights.join(program._inputs.operands(inputs, {}), CPU)
     if backend == "gpu":
         operands = [copy_to(device, x) if isinstance(x, torch.Tensor) else x for x in operands]
     results = program._launcher(device).run(operands, allocate, variant, record.launches)

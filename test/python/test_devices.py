@@ -198,6 +198,31 @@ def test_literals_are_copied_to_each_device_once(boot, monkeypatch):
     assert_equals_eager(fn, (randn(3),), on_host(results[-1]))
 
 
+def test_a_loaded_programs_weights_follow_its_arguments(boot, monkeypatch, tmp_path):
+    class Sum(Gain):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("total", randn(3, seed=2))
+
+        def forward(self, z):
+            return self.total.add_(z * self.gain) * 2
+
+    argand.compile(Sum(), (randn(3),), target=["cpu", "sm_80"]).save(tmp_path / "sum")
+    program, model, copies = argand.load(tmp_path / "sum"), Sum(), []
+    boot()
+
+    def to(x, device):
+        copies.append(device.index)
+        return on_host(x).clone() if device.type == "cpu" else on_gpu(device.index, x.clone())
+
+    for gpu in (1, 1, None, 0):
+        with monkeypatch.context() as patch:
+            patch.setattr(torch.Tensor, "to", to)
+            got = program(randn(3) if gpu is None else on_gpu(gpu, randn(3)))
+        torch.testing.assert_close(on_host(got), model(randn(3)))
+    assert copies == [1, 1, None, 0, 0]
+
+
 def test_a_program_without_tensors_runs_on_its_first_target(boot):
     def fn():
         return torch.arange(3) * 1j

@@ -273,7 +273,7 @@ def test_what_cannot_be_checked_cannot_be_an_argument_or_a_result():
         compile(lambda z: object(), (randn(2),))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/pytorch.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/pytorch.md", "docs/deploying.md"])
 def test_a_pages_examples_run(page):
     text = (Path(__file__).parents[2] / page).read_text()
     examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)

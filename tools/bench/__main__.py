@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from bench.files import measure_files
 from bench.machine import describe_machine
 from bench.measure import measure
 from bench.report import format_heading, format_row, format_summary
@@ -10,12 +11,13 @@ from bench.solver import measure_solver
 from bench.timing import keep_freed_memory
 from workloads import WORKLOADS
 
-DEFAULT_GROUPS = ["core", "rope", "shapes", "math", "solver"]
+DEFAULT_GROUPS = ["core", "rope", "shapes", "math", "solver", "files"]
 
 
 def main() -> int:
     timed = {name: workload for name, workload in WORKLOADS.items() if workload.bench}
-    known = [*dict.fromkeys(workload.group for workload in timed.values()), *timed, "solver"]
+    groups = dict.fromkeys(workload.group for workload in timed.values())
+    known = [*groups, *timed, "solver", "files"]
 
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
     parser.add_argument(
@@ -43,6 +45,8 @@ def main() -> int:
         print(f"\n{format_summary(measurements)}")
     if "solver" in options.names:
         print("", *measure_solver(), sep="\n")
+    if "files" in options.names:
+        print("", *measure_files(options.seconds), sep="\n")
     return 0 if all(m.mismatch is None for m in measurements.values()) else 1
 
 

@@ -29,6 +29,7 @@ from argand.capture.tracing import Trace, trace
 from argand.capture.updates import assign_weights
 from argand.errors import Error, ShapeError
 from argand.interface import Inputs, bind, check_layout, common_device
+from argand.weights import State
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Captured:
     inputs: Inputs
     trace: Trace
     module: Module
+    state: State
+    method: str | None  # the module's, if that was called in place of the module
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def capture_model(
         # An automatic size that the model fixes is better static, so try again with it so.
         automatic = (d for d in findings.dimensions.values() if d.spec.may_be_static)
         if not (fixed := list(filter(findings.is_fixed, automatic))):
-            return _finish(inputs, traced)
+            return _finish(inputs, traced, call.state, call.method)
         for dimension in fixed:
             if dimension.axis is None:
                 del call.marks[dimension.argument]
@@ -98,11 +101,11 @@ def capture_exported(program: ExportedProgram) -> Captured:
     exported = Exported(program)
     traced = trace(exported.run, exported.arguments, exported.dimensions, exported.weight_names)
     solve(guards_of(traced.tracer.builder))
-    return _finish(exported.inputs, traced)
+    return _finish(exported.inputs, traced, exported.state, None)
 
 
-def _finish(inputs: Inputs, traced: Trace) -> Captured:
-    return Captured(inputs, traced, traced.tracer.builder.finish(traced.results))
+def _finish(inputs: Inputs, traced: Trace, state: State, method: str | None) -> Captured:
+    return Captured(inputs, traced, traced.tracer.builder.finish(traced.results), state, method)
 
 
 class _ExampleCall:
@@ -125,13 +128,15 @@ class _ExampleCall:
         self.marks = dims.mark_arguments(self._signature, self.arguments, dynamic_shapes)
         owner = getattr(model, "__self__", None)
         self._owner = owner if isinstance(owner, torch.nn.Module) else model
+        self.state = State.of(self._owner)
+        self.method = None if self._owner is model else getattr(model, "__name__", None)
 
     def trace(self, kind: type[OpTracer]) -> tuple[Inputs, Trace, Findings]:
-        inputs = Inputs(self._signature, self._args, self._kwargs, numbers=self.marks)
+        inputs = Inputs.of_example(self._signature, self._args, self._kwargs, numbers=self.marks)
         examples = dict(zip(inputs.names, inputs.flatten(self._args, self._kwargs), strict=True))
         _check_examples(inputs, examples)
         arguments, dimensions = dims.declare(examples, self.marks)
-        names = {id(x): name for name, x in reversed(effects.tensors_of(self._owner).items())}
+        names = {id(x): name for name, x in reversed(list(self.state.tensors.items()))}
         try:
             traced = trace(functools.partial(self._run, inputs), arguments, dimensions, names, kind)
         except Error:

@@ -11,19 +11,7 @@ from torch.nn.modules.module import register_module_buffer_registration_hook
 from argand.capture.location import Location
 from argand.errors import Error, UnsupportedError
 from argand.interface import Inputs
-
-
-def tensors_of(model: object) -> dict[str, torch.Tensor]:
-    """A module's parameters, buffers and other tensor attributes, by name."""
-    if not isinstance(model, torch.nn.Module):
-        return {}
-    tensors = dict(model.named_buffers(remove_duplicate=False))
-    tensors |= model.named_parameters(remove_duplicate=False)
-    for prefix, module in model.named_modules(remove_duplicate=False):
-        for name, value in vars(module).items():
-            if isinstance(value, torch.Tensor):
-                tensors[f"{prefix}.{name}" if prefix else name] = value
-    return tensors
+from argand.weights import tensors_of
 
 
 @contextlib.contextmanager

@@ -27,9 +27,11 @@ from argand.capture.ops import OpTracer
 from argand.errors import ShapeError, UnsupportedError
 from argand.interface import Inputs, bind, named_leaves
 from argand.torch_internals import DimSpec
+from argand.weights import State
 
 _EXPORT = Location("torch.export", text="assumed when the program was exported")
 _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
+_LITERAL = re.compile(r"(^|\.)lifted_tensor_\d+$")
 _MUTATIONS = {
     OutputKind.USER_INPUT_MUTATION: InputKind.USER_INPUT,
     OutputKind.BUFFER_MUTATION: InputKind.BUFFER,
@@ -106,7 +108,7 @@ class Exported:
             for name, x in zip(names, symbolic, strict=True)
             if isinstance(x, torch.Tensor | torch.SymInt)
         }
-        self.inputs = Inputs(signature, args, kwargs, numbers=self._symbolic)
+        self.inputs = Inputs.of_example(signature, args, kwargs, numbers=self._symbolic)
 
         self._symbols: dict[Any, Dimension] = {}
         self._ties: list[tuple[str, Any]] = []  # ints whose symbol is some other argument's
@@ -125,6 +127,15 @@ class Exported:
             else Argument(name, _hint(x))
             for name, x in self._symbolic.items()
         ]
+
+    @property
+    def state(self) -> State:
+        """Under the names that the exported module had. Export names a literal too."""
+        program = self._program
+        held = {k: x for k, x in program.constants.items() if not _LITERAL.search(k)}
+        buffers = program.graph_signature.non_persistent_buffers
+        saved = program.state_dict.keys() - set(buffers)
+        return State({**held, **program.state_dict}, saved, {*saved, *buffers})
 
     def run(self, tracer: OpTracer, values: list[Any]) -> Any:
         by_name = dict(zip(self.inputs.names, values, strict=True))

@@ -33,6 +33,7 @@ class Trace:
     results: list[Value]
     outputs: Outputs
     device: torch.device  # the inputs', or with none, the weights' or the results'
+    extents: list[Any]  # the example's shape or number, for each argument but the weights
 
     @property
     def weights(self) -> list[Weight]:
@@ -61,7 +62,7 @@ def trace(
                 with CallTracer(tracer), Shadows().active():
                     result = body(tracer, inputs)
                 computed: list[Any] = []
-                outputs = Outputs(result, _computed_type, computed)
+                outputs = Outputs.of_example(result, _computed_type, computed)
                 results = [_result(tracer, x) for x in computed]
                 steps.raise_refusals()
                 if tracer.builds_values:
@@ -84,7 +85,15 @@ def trace(
     _check_devices(inputs, computed)
     weights = [weight.tensor for weight in tracer.weights if not weight.is_literal]
     device = next((x.device for x in (*inputs, *weights, *computed)), torch.device("cpu"))
-    return Trace(tracer, results, outputs, device)
+    extents = [extent for argument in arguments for extent in _extents(tracer, argument)]
+    return Trace(tracer, results, outputs, device, extents)
+
+
+def _extents(tracer: OpTracer, argument: Argument) -> list[Any]:
+    x = argument.example
+    if isinstance(x, torch.Tensor):
+        return [[tracer.examples.value(Size(0) + size) for size in argument.shape]]
+    return [x.real, x.imag] if isinstance(x, complex) else [x]
 
 
 def _declare(

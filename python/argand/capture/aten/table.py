@@ -19,6 +19,7 @@ from argand import torch_internals as internals
 from argand._native import Builder, Predicate, Size, Value
 from argand.capture.examples import Examples
 from argand.errors import UnsupportedError
+from argand.torch_internals import dtype_name as dtype_name
 
 Number = bool | int | float | complex | Size
 Operand = Value | Number
@@ -43,10 +44,6 @@ _WORKING_DTYPES = {"float16": "float32", "bfloat16": "float32", "complex32": "co
 _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _NARROW_INTEGERS = ("uint8", "int8", "int16", "int32")
 _PYTHON_TYPES = {dtype: kind for kind, dtype in _SCALAR_DTYPES.items()}
-
-
-def dtype_name(dtype: torch.dtype) -> str:
-    return str(dtype).removeprefix("torch.")
 
 
 def is_complex(x: Value) -> bool:
