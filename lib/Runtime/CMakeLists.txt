@@ -1,3 +1,7 @@
+# These hold locks and a caller's memory, which must be given back if the standard library throws.
+set(program_sources Program/Description.cpp Program/Load.cpp Program/Run.cpp Program/Weights.cpp)
+set_source_files_properties(${program_sources} PROPERTIES COMPILE_OPTIONS -fexceptions)
+
 # A plain library rather than an LLVM one: a compiled program runs without LLVM.
 add_library(ArgandRuntime STATIC
   AliasView.cpp
@@ -8,6 +12,7 @@ add_library(ArgandRuntime STATIC
   CPU/SharedObject.cpp
   CPU/Threads.cpp
   CUDA/CUDABackend.cpp
+  CUDA/CUDAMemory.cpp
   CUDA/Driver.cpp
   DType.cpp
   Executable.cpp
@@ -15,7 +20,9 @@ add_library(ArgandRuntime STATIC
   File/Files.cpp
   File/Manifest.cpp
   File/Package.cpp
+  Memory.cpp
   Overlap.cpp
+  ${program_sources}
   SizeValues.cpp
   Status.cpp
   TensorView.cpp
@@ -34,3 +41,7 @@ if(NOT ARGAND_WHEEL)
   target_link_libraries(ArgandRuntime PRIVATE -l:libgomp.so.1)
 endif()
 target_link_libraries(ArgandRuntime PRIVATE ${CMAKE_DL_LIBS})
+
+if(NOT ARGAND_WHEEL)
+  add_subdirectory(C)
+endif()

@@ -6,6 +6,7 @@
 #include "argand/Runtime/Message.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -205,18 +206,63 @@ static Result freePinned(void *host) {
   return Result::Success;
 }
 
+static Result allocateGlobal(DeviceAddress *address, size_t bytes, Stream) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  void *start = nullptr;
+  if (posix_memalign(&start, 256, bytes) != 0)
+    return Result::OutOfMemory;
+  current->memory.add(start, bytes, Contents::Undefined);
+  *address = reinterpret_cast<uintptr_t>(start);
+  return Result::Success;
+}
+
+static Result freeGlobal(DeviceAddress address, Stream) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  auto *start = reinterpret_cast<void *>(address);
+  if (!current->memory.find(start))
+    return Result::InvalidValue;
+  current->memory.remove(start);
+  std::free(start);
+  return Result::Success;
+}
+
+/// Whether a copy may read or write there. If not, records why.
+static bool canCopy(DeviceAddress address, size_t bytes, AccessKind kind) {
+  Reach found = current->memory.access(address, bytes, kind);
+  if (!found.bytes)
+    current->fault = concat("a copy of ", bytes, " bytes ",
+                            kind == AccessKind::Read ? "from" : "to",
+                            " global address ", address, " ", found.problem);
+  return found.bytes != nullptr;
+}
+
 static Result copyToHost(void *host, DeviceAddress address, size_t bytes,
                          Stream) {
   if (!current || contexts.empty())
     return Result::InvalidContext;
-  Reach found = current->memory.access(address, bytes, AccessKind::Read);
-  if (!found.bytes) {
-    current->fault = concat("a copy of ", bytes, " bytes from global address ",
-                            address, " ", found.problem);
+  if (!canCopy(address, bytes, AccessKind::Read))
     return Result::InvalidValue;
-  }
-  std::memcpy(host, found.bytes, bytes);
+  std::memcpy(host, reinterpret_cast<void *>(address), bytes);
   return Result::Success;
+}
+
+static Result copyToDevice(DeviceAddress address, const void *host,
+                           size_t bytes, Stream) {
+  if (!current || contexts.empty())
+    return Result::InvalidContext;
+  if (!canCopy(address, bytes, AccessKind::Write))
+    return Result::InvalidValue;
+  std::memcpy(reinterpret_cast<void *>(address), host, bytes);
+  return Result::Success;
+}
+
+static Result copyOnDevice(DeviceAddress to, DeviceAddress from, size_t bytes,
+                           Stream stream) {
+  if (current && !canCopy(from, bytes, AccessKind::Read))
+    return Result::InvalidValue;
+  return copyToDevice(to, reinterpret_cast<void *>(from), bytes, stream);
 }
 
 //===----------------------------------------------------------------------===//
@@ -226,6 +272,7 @@ static Result copyToHost(void *host, DeviceAddress address, size_t bytes,
 static Result getErrorName(Result result, const char **name) {
   static const std::map<Result, const char *> names = {
       {Result::InvalidValue, "CUDA_ERROR_INVALID_VALUE"},
+      {Result::OutOfMemory, "CUDA_ERROR_OUT_OF_MEMORY"},
       {Result::InvalidDevice, "CUDA_ERROR_INVALID_DEVICE"},
       {Result::InvalidContext, "CUDA_ERROR_INVALID_CONTEXT"},
       {Result::InvalidPTX, "CUDA_ERROR_INVALID_PTX"},
@@ -248,10 +295,20 @@ static Result getDevice(DeviceHandle *device, int ordinal) {
 }
 
 static Result getAttribute(int *value, Attribute attribute, DeviceHandle) {
-  if (!current || attribute != Attribute::MaxGridDimX)
+  if (!current)
     return Result::InvalidValue;
-  *value = static_cast<int>(current->limits.grid[0]);
-  return Result::Success;
+  switch (attribute) {
+  case Attribute::MaxGridDimX:
+    *value = static_cast<int>(current->limits.grid[0]);
+    return Result::Success;
+  case Attribute::ComputeCapabilityMajor:
+    *value = current->limits.capability / 10;
+    return Result::Success;
+  case Attribute::ComputeCapabilityMinor:
+    *value = current->limits.capability % 10;
+    return Result::Success;
+  }
+  return Result::InvalidValue;
 }
 
 static Result retainContext(Context *context, DeviceHandle) {
@@ -303,6 +360,7 @@ const Driver &Device::getDriver() {
       .cuCtxGetCurrent = getContext,
       .cuCtxPushCurrent = pushContext,
       .cuCtxPopCurrent = popContext,
+      .cuCtxSynchronize = [] { return synchronize(nullptr); },
       .cuThreadExchangeStreamCaptureMode =
           [](CaptureMode *) { return Result::Success; },
       .cuModuleLoadDataEx = loadModule,
@@ -312,6 +370,10 @@ const Driver &Device::getDriver() {
       .cuMemHostAlloc = allocatePinned,
       .cuMemHostGetDevicePointer = getPinnedAddress,
       .cuMemFreeHost = freePinned,
+      .cuMemAllocAsync = allocateGlobal,
+      .cuMemFreeAsync = freeGlobal,
+      .cuMemcpyHtoDAsync = copyToDevice,
+      .cuMemcpyDtoDAsync = copyOnDevice,
       .cuMemcpyDtoHAsync = copyToHost,
       .cuStreamIsCapturing = getCaptureStatus,
       .cuStreamSynchronize = synchronize,

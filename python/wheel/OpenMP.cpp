@@ -2,8 +2,9 @@
 //
 // The wheel carries no libgomp, since kernels must share PyTorch's threads. Nor
 // does it link one, since the tools start without PyTorch. By the time a kernel
-// runs, PyTorch has loaded its own, and `dlopen` finds that one by its name.
-// Where there is none at all, the calling thread is a team of one.
+// runs from Python, PyTorch has loaded its own, and `dlopen` finds that one by
+// its name. argand-run takes the system's. Where there is none at all, the
+// calling thread is a team of one.
 //
 //===----------------------------------------------------------------------===//
 

@@ -6,11 +6,14 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 
 set(opt ${PROJECT_SOURCE_DIR}/tools/argand-opt/argand-opt.cpp)
 set(compile ${PROJECT_SOURCE_DIR}/tools/argand-compile/argand-compile.cpp)
+set(run ${PROJECT_SOURCE_DIR}/tools/argand-run)
 set_source_files_properties(${opt} PROPERTIES COMPILE_DEFINITIONS main=runArgandOpt)
 set_source_files_properties(${compile} PROPERTIES COMPILE_DEFINITIONS main=runArgandCompile)
+set_source_files_properties(${run}/argand-run.cpp PROPERTIES COMPILE_DEFINITIONS main=runArgandRun)
 # A target of their own keeps Python's flags off these, so one compilation serves every Python.
 add_library(ArgandWheel OBJECT
-  ${opt} ${compile} ${here}/NoPolly.cpp ${here}/OpenMP.cpp ${here}/Tools.cpp)
+  ${opt} ${compile} ${run}/argand-run.cpp ${run}/Npy.cpp ${run}/Options.cpp
+  ${here}/NoPolly.cpp ${here}/OpenMP.cpp ${here}/Tools.cpp)
 add_dependencies(ArgandWheel ArgandHeaders)
 
 target_link_libraries(_native PRIVATE ArgandWheel ArgandStaticLLVM)

@@ -27,3 +27,7 @@ def argand_compile() -> int:
 
 def argand_opt() -> int:
     return _run("argandOptMain")
+
+
+def argand_run() -> int:
+    return _run("argandRunMain")

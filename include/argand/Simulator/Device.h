@@ -29,6 +29,8 @@ struct Limits {
   /// Instructions that a warp may run in one block. A GPU has no such
   /// limit; it ends a loop that never would.
   uint64_t warpSteps = uint64_t{1} << 30;
+  /// What the device reports itself to be, as in sm_90. It runs any PTX.
+  int capability = 90;
 };
 
 /// What mapped memory holds.

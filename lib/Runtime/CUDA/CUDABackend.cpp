@@ -2,6 +2,7 @@
 
 #include "argand/Runtime/CUDA/CUDABackend.h"
 
+#include "CUDA/PrimaryContext.h"
 #include "argand/Runtime/Message.h"
 
 #include <algorithm>
@@ -9,18 +10,10 @@
 using namespace argand::runtime;
 using namespace argand::runtime::cuda;
 
-/// Calls the driver, and returns from the enclosing function if that fails.
-#define ARGAND_CUDA(function, ...)                                             \
-  if (MaybeError error =                                                       \
-          driver.check(#function, driver.function(__VA_ARGS__)))               \
-  return error
-
 namespace {
-class CUDABackend final : public Backend {
+class CUDABackend final : public Backend, PrimaryContext {
 public:
-  explicit CUDABackend(const Driver &driver) : driver(driver) {}
-  CUDABackend(const CUDABackend &) = delete;
-  CUDABackend &operator=(const CUDABackend &) = delete;
+  using PrimaryContext::PrimaryContext;
 
   /// Errors are dropped: at exit the driver may have shut down already.
   ~CUDABackend() override {
@@ -29,16 +22,15 @@ public:
         ARGAND_CUDA(cuModuleUnload, module);
         return std::nullopt;
       });
-    if (context)
-      driver.cuDevicePrimaryCtxRelease(device);
   }
 
   MaybeError load(const Code &code, int ordinal) {
-    ARGAND_CUDA(cuInit, 0);
-    ARGAND_CUDA(cuDeviceGet, &device, ordinal);
+    if (MaybeError error = findDevice(ordinal))
+      return error;
     ARGAND_CUDA(cuDeviceGetAttribute, &maxBlocks, Attribute::MaxGridDimX,
                 device);
-    ARGAND_CUDA(cuDevicePrimaryCtxRetain, &context, device);
+    if (MaybeError error = retainContext())
+      return error;
     // A plan that launches nothing has no PTX, which the driver would refuse.
     if (code.image.empty())
       return std::nullopt;
@@ -158,39 +150,7 @@ private:
     return error;
   }
 
-  /// Leaves the thread's current context as it was. A thread that has not used
-  /// CUDA has none, and one that uses several devices may have another's.
-  template <typename Action>
-  MaybeError inContext(Action action) const {
-    Context previous = nullptr;
-    ARGAND_CUDA(cuCtxGetCurrent, &previous);
-    if (previous == context)
-      return action();
-    ARGAND_CUDA(cuCtxPushCurrent, context);
-    MaybeError outcome = action();
-    MaybeError popped =
-        driver.check("cuCtxPopCurrent", driver.cuCtxPopCurrent(&previous));
-    return outcome ? outcome : popped;
-  }
-
-  /// While any stream is being captured, the driver refuses calls that such a
-  /// capture might miss, and spoils it. Loading code is no part of any graph,
-  /// nor is waiting for a stream that is not being captured.
-  template <typename Action>
-  MaybeError outsideCapture(Action action) const {
-    return inContext([&]() -> MaybeError {
-      CaptureMode mode = CaptureMode::Relaxed;
-      ARGAND_CUDA(cuThreadExchangeStreamCaptureMode, &mode);
-      MaybeError outcome = action();
-      driver.cuThreadExchangeStreamCaptureMode(&mode);
-      return outcome;
-    });
-  }
-
-  Driver driver;
-  DeviceHandle device = 0;
   int maxBlocks = 0;
-  Context context = nullptr;
   Module module = nullptr;
 };
 } // namespace

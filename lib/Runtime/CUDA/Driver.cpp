@@ -45,6 +45,7 @@ Expected<Driver> cuda::loadDriver(const char *library) {
   find(driver.cuCtxGetCurrent, "cuCtxGetCurrent");
   find(driver.cuCtxPushCurrent, "cuCtxPushCurrent_v2");
   find(driver.cuCtxPopCurrent, "cuCtxPopCurrent_v2");
+  find(driver.cuCtxSynchronize, "cuCtxSynchronize");
   find(driver.cuThreadExchangeStreamCaptureMode,
        "cuThreadExchangeStreamCaptureMode");
   find(driver.cuModuleLoadDataEx, "cuModuleLoadDataEx");
@@ -54,6 +55,10 @@ Expected<Driver> cuda::loadDriver(const char *library) {
   find(driver.cuMemHostAlloc, "cuMemHostAlloc");
   find(driver.cuMemHostGetDevicePointer, "cuMemHostGetDevicePointer_v2");
   find(driver.cuMemFreeHost, "cuMemFreeHost");
+  find(driver.cuMemAllocAsync, "cuMemAllocAsync");
+  find(driver.cuMemFreeAsync, "cuMemFreeAsync");
+  find(driver.cuMemcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
+  find(driver.cuMemcpyDtoDAsync, "cuMemcpyDtoDAsync_v2");
   find(driver.cuMemcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
   find(driver.cuStreamIsCapturing, "cuStreamIsCapturing");
   find(driver.cuStreamSynchronize, "cuStreamSynchronize");

@@ -18,6 +18,7 @@ namespace argand::runtime::cuda {
 enum class Result : int {
   Success = 0,
   InvalidValue = 1,
+  OutOfMemory = 2,
   InvalidDevice = 101,
   InvalidContext = 201,
   InvalidPTX = 218,
@@ -28,7 +29,11 @@ enum class Result : int {
   LaunchFailed = 719,
 };
 
-enum class Attribute : int { MaxGridDimX = 5 };
+enum class Attribute : int {
+  MaxGridDimX = 5,
+  ComputeCapabilityMajor = 75,
+  ComputeCapabilityMinor = 76,
+};
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
 enum class CaptureMode : int { Global = 0, ThreadLocal = 1, Relaxed = 2 };
 enum class CaptureStatus : int { None = 0, Active = 1, Invalidated = 2 };
@@ -53,6 +58,7 @@ struct Driver {
   Result (*cuCtxGetCurrent)(Context *);
   Result (*cuCtxPushCurrent)(Context);
   Result (*cuCtxPopCurrent)(Context *);
+  Result (*cuCtxSynchronize)();
   Result (*cuThreadExchangeStreamCaptureMode)(CaptureMode *);
   Result (*cuModuleLoadDataEx)(Module *, const void *image,
                                unsigned optionCount, JitOption *options,
@@ -66,6 +72,12 @@ struct Driver {
   Result (*cuMemHostAlloc)(void **, size_t bytes, HostAllocation);
   Result (*cuMemHostGetDevicePointer)(DeviceAddress *, void *, unsigned flags);
   Result (*cuMemFreeHost)(void *);
+  Result (*cuMemAllocAsync)(DeviceAddress *, size_t bytes, Stream);
+  Result (*cuMemFreeAsync)(DeviceAddress, Stream);
+  Result (*cuMemcpyHtoDAsync)(DeviceAddress, const void *, size_t bytes,
+                              Stream);
+  Result (*cuMemcpyDtoDAsync)(DeviceAddress to, DeviceAddress from,
+                              size_t bytes, Stream);
   Result (*cuMemcpyDtoHAsync)(void *, DeviceAddress, size_t bytes, Stream);
   Result (*cuStreamIsCapturing)(Stream, CaptureStatus *);
   Result (*cuStreamSynchronize)(Stream);

@@ -1,0 +1,60 @@
+//===- Description.h - A package as its callers see it --------------------===//
+
+#ifndef ARGAND_RUNTIME_DESCRIPTION_H
+#define ARGAND_RUNTIME_DESCRIPTION_H
+
+#include "argand/Runtime/Package.h"
+
+#include <span>
+
+namespace argand::runtime {
+
+/// An input, a result or a weight.
+struct TensorDescription {
+  /// One, unless it is a tied weight.
+  std::vector<std::string> names;
+  DType dtype = DType::Float32;
+  /// For each axis, a Python expression over the symbols' names.
+  std::vector<std::string> sizes = {};
+  /// -1 where the size depends on the call.
+  std::vector<int64_t> shape = {};
+  /// The plans' buffer. A view and an unused weight have none.
+  std::optional<BufferId> buffer = {};
+  /// As in `Buffer`.
+  bool isScalar = false;
+  bool isWritten = false;
+  bool isContiguous = false;
+  /// For a result that lies within an input, that input's position.
+  std::optional<size_t> viewed = {};
+  Weight::Kind kind = Weight::Kind::Persistent;
+};
+
+struct Description {
+  explicit Description(const Package &package);
+
+  /// For people to read.
+  std::string print() const;
+
+  struct Rule {
+    std::string text;
+    /// May be empty.
+    std::string source;
+  };
+
+  /// Those that callers pass, so without the weights.
+  std::vector<TensorDescription> inputs;
+  std::vector<TensorDescription> results;
+  std::vector<TensorDescription> weights;
+  std::vector<Rule> constraints;
+  /// Architectures, by preference.
+  std::vector<std::string> targets;
+};
+
+/// The items with commas between them.
+std::string join(std::span<const std::string> items);
+/// As in `[2, 3]`.
+std::string printShape(std::span<const int64_t> shape);
+
+} // namespace argand::runtime
+
+#endif // ARGAND_RUNTIME_DESCRIPTION_H

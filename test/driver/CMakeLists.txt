@@ -1,0 +1,7 @@
+add_library(ArgandSimulatedDriver MODULE SimulatedDriver.cpp)
+set_target_properties(ArgandSimulatedDriver PROPERTIES
+  OUTPUT_NAME cuda
+  SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ArgandSimulatedDriver PRIVATE ArgandSimulator)
+target_link_options(ArgandSimulatedDriver PRIVATE -Wl,--exclude-libs,ALL)
