@@ -177,7 +177,7 @@ def encode_inputs(inputs: Inputs) -> Any:
 def decode_inputs(data: Any) -> Inputs:
     # Binding never fills in a default, whose value is compiled in, so any will do.
     parameter = inspect.Parameter
-    kinds = type(parameter.KEYWORD_ONLY)
+    kinds: Any = type(parameter.KEYWORD_ONLY)
     signature = inspect.Signature(
         [
             parameter(

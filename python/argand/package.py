@@ -31,7 +31,7 @@ class Example:
     """The call that was compiled, without its data."""
 
     extents: Sequence[Any]
-    """The shape or the number for each of the plan's arguments but the weights."""
+    """The shape or the number for each of the plan's arguments."""
     method: str | None
     """The module's, if that was called in place of the module."""
 
@@ -126,6 +126,7 @@ def read(path: Path) -> tuple[Package, Weights]:
             outputs = encoding.decode_outputs(data["outputs"])
             method = data["method"] and encoding.typed(data["method"], str)
             example = Example([encoding.decode(extent) for extent in data["example"]], method)
+            plans[0].fit(example.extents)  # Raises if they do not suit it.
             ignored = encoding.strings(data["ignored"])
         else:
             inputs, outputs = _flat_inputs(arguments), _flat_outputs(plans[0].result_count)
@@ -134,7 +135,7 @@ def read(path: Path) -> tuple[Package, Weights]:
         if outputs.result_count != plans[0].result_count:
             raise ValueError("the results are not those of the code")
         rules = [text.decode() for text in constraints]
-    except encoding.MALFORMED as error:
+    except (Error, *encoding.MALFORMED) as error:
         reason = f"its description for Python cannot be used ({type(error).__name__}: {error})"
         raise FormatError(f"'{os.fsdecode(path)}' is malformed: {reason}") from error
     package = Package(plans, rules, inputs, outputs, example, attachments)

@@ -22,7 +22,8 @@ def refitted(weights: Weights, source: object) -> Weights:
     else:
         raise RefitError(f"refit takes a module or a state dict, not {type(source).__name__}")
 
-    problems, tensors, known = [], {}, set(weights.ignored)
+    problems: list[str] = []
+    tensors, known = {}, set(weights.ignored)
     for weight in weights.table:
         if weight.kind is Kind.LITERAL:
             continue

@@ -29,8 +29,6 @@ class Sampler:
             if i not in weights.used
         }
         self._example = list(example)
-        for position, weight in sorted(weights.used.items()):
-            self._example.insert(position, list(weight.shape))
 
     def sizes(self) -> list[Extents]:
         """Distinct sets that meet the constraints: a small one, the example's, and above each."""

@@ -34,11 +34,8 @@ def compare(package: Package, weights: Weights, module: torch.nn.Module) -> None
     if package.example is None:
         raise RefitError("verify needs a program that was compiled from Python")
     check = _Check(package, weights, module)
-    try:
-        sampler = Sampler(package.plans[0], weights, package.example.extents)
-        sizes = sampler.sizes()
-    except Error as error:
-        raise RefitError(f"verify cannot use the example's sizes: {error}") from error
+    sampler = Sampler(package.plans[0], weights, package.example.extents)
+    sizes = sampler.sizes()
     compared, refusal = 0, None
     with torch.no_grad():
         for extents in sizes:
@@ -54,7 +51,7 @@ def compare(package: Package, weights: Weights, module: torch.nn.Module) -> None
                     continue
                 check.expect(got, operands)
                 is_compared = True
-                if all(x.isfinite().all() for x in got.values() if isinstance(x, torch.Tensor)):
+                if all(_widen(x).isfinite().all() for x in got.values() if _is_inexact(x)):
                     break
             compared += is_compared
     if compared < min(_SIZES, len(sizes)):

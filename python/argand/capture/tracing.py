@@ -33,7 +33,7 @@ class Trace:
     results: list[Value]
     outputs: Outputs
     device: torch.device  # the inputs', or with none, the weights' or the results'
-    extents: list[Any]  # the example's shape or number, for each argument but the weights
+    extents: list[Any]  # the example's shape or number, for each of the function's arguments
 
     @property
     def weights(self) -> list[Weight]:
@@ -86,6 +86,7 @@ def trace(
     weights = [weight.tensor for weight in tracer.weights if not weight.is_literal]
     device = next((x.device for x in (*inputs, *weights, *computed)), torch.device("cpu"))
     extents = [extent for argument in arguments for extent in _extents(tracer, argument)]
+    extents += [list(weight.tensor.shape) for weight in tracer.weights]
     return Trace(tracer, results, outputs, device, extents)
 
 
