@@ -35,8 +35,8 @@ std::optional<Number> parseNumber(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-"))
     text.remove_prefix(1);
   Number value = 0;
-  const char *last = text.data() + text.size();
-  auto [end, error] = std::from_chars(text.data(), last, value);
+  const char *first = text.data(), *last = first + text.size();
+  auto [end, error] = std::from_chars(first, last, value);
   if (error != std::errc() || end != last)
     return std::nullopt;
   return value;

@@ -64,7 +64,8 @@ CDescription::CDescription(const Program &program)
                  .constraintSources =
                      addStrings(source.constraints, &Rule::source),
                  .targetCount = source.targets.size(),
-                 .targets = addStrings(source.targets)};
+                 .targets = addStrings(source.targets),
+                 .device = noDevice};
   if (program.checkIsLoaded())
     return;
   description.target = program.getTarget().c_str();

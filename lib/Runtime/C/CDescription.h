@@ -30,7 +30,7 @@ private:
   std::deque<std::vector<const char *>> stringLists;
   std::deque<ArgandTensorInfo> infos;
   std::deque<std::vector<const ArgandTensorInfo *>> infoLists;
-  ArgandDescription description = {};
+  ArgandDescription description;
 };
 
 } // namespace argand::runtime

@@ -122,10 +122,11 @@ Expected<TensorView> runtime::fromDLPack(const DLTensor &tensor, Place place) {
 Managed runtime::toDLPack(Tensor tensor, Place place) {
   struct Owner {
     Tensor tensor;
-    DLManagedTensor managed = {};
+    DLManagedTensor managed;
   };
-  auto *owner = new Owner{std::move(tensor)};
+  auto *owner = new Owner;
   Tensor &kept = owner->tensor;
+  kept = std::move(tensor);
   owner->managed = {{kept.data, toDLPack(place),
                      static_cast<int>(kept.shape.size()), toDLPack(kept.dtype),
                      kept.shape.data(), kept.strides.data(), 0},

@@ -8,6 +8,10 @@
 
 namespace argand::runtime {
 
+/// DLPack's types start at 1.
+// NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
+inline constexpr DLDevice noDevice = {};
+
 DLDataType toDLPack(DType dtype);
 DLDevice toDLPack(Place place);
 

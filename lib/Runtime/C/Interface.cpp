@@ -90,7 +90,8 @@ static MaybeError checkUsable(const ArgandProgram *handle) {
 template <typename Options>
 static Expected<Options> readOptions(const Options *given, size_t firstSize) {
   constexpr size_t maxSize = 4096;
-  Options options = {};
+  Options options;
+  std::memset(&options, 0, sizeof options);
   if (!given)
     return options;
   size_t size = given->structSize, known = std::min(size, sizeof options);
@@ -120,8 +121,7 @@ uint32_t argandGetInterfaceVersion() { return ARGAND_INTERFACE_VERSION; }
 const char *argandGetLastError() { return lastError; }
 
 static Expected<std::optional<Place>> findPlace(DLDevice device) {
-  const DLDevice any = {};
-  if (std::memcmp(&device, &any, sizeof any) == 0)
+  if (std::memcmp(&device, &noDevice, sizeof device) == 0)
     return std::optional<Place>();
   for (Place place : {Place(), Place{Device::CUDA, device.device_id}})
     if (canReach(place, device))

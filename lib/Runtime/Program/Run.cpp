@@ -13,13 +13,13 @@ using namespace argand::runtime;
 /// More threads than processors gain nothing, and libgomp ends the process if
 /// it cannot start them.
 static unsigned chooseThreads(size_t wanted) {
-  static const size_t processors = [] {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-      return static_cast<unsigned>(CPU_COUNT(&allowed));
-    return std::max(std::thread::hardware_concurrency(), 1U);
+  static const size_t all = std::max(std::thread::hardware_concurrency(), 1U);
+  // A team inherits the affinity of the thread that starts it.
+  static thread_local const size_t allowed = [] {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : all;
   }();
-  return wanted == 0 ? processors : std::min(wanted, processors);
+  return wanted == 0 ? allowed : std::min(wanted, all);
 }
 
 namespace {

@@ -31,7 +31,7 @@ TEST(Program, TakesTheFirstTargetThatTheCPUCanRun) {
                               "this CPU lacks avx1024, telepathy");
 }
 
-TEST(Memory, CopiesInOrderAndAppliesSigns) {
+TEST(HostMemory, CopiesInOrderAndAppliesSigns) {
   const float floats[] = {1, 2, 3, 4, 5, 6};
   const int16_t integers[] = {1, 2, 3, 4, 5, 6};
   const int64_t shape[] = {2}, strides[] = {-2};
