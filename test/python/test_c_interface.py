@@ -205,6 +205,16 @@ def test_views_of_a_written_input(views_path, batch):
     api.free(results)
 
 
+def test_an_input_that_is_returned_in_a_new_layout_and_an_int(tmp_path):
+    path, x = tmp_path / "p.argand", real(2, 4).numpy()
+    argand.compile(lambda x: (x.t_(), x.shape[0] - 9), (real(2, 3),), "auto").save(path)
+    with api.Program(BUILD, path) as program:
+        transposed, number = program(x)
+        assert b"result0: float32[x_1, x_0], a view of x" in program.description.text
+    assert np.array_equal(transposed, x.T)
+    assert number.shape == (0, 0, 5)
+
+
 class Arena:
     """An allocator that keeps account, and can fail."""
 

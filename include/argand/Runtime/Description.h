@@ -50,6 +50,10 @@ struct Description {
   std::vector<std::string> targets;
 };
 
+/// The position of the alias that gives this one's layout. An input that is
+/// returned after `x.t_()` has the layout that replaces its own.
+size_t findLayout(const Plan &plan, size_t alias);
+
 /// The items with commas between them.
 std::string join(std::span<const std::string> items);
 /// As in `[2, 3]`.

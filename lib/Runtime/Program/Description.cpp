@@ -125,6 +125,14 @@ static TensorDescription describe(const Plan &plan, const Alias &alias,
   return view;
 }
 
+size_t runtime::findLayout(const Plan &plan, size_t alias) {
+  const Alias &returned = plan.aliases[alias];
+  for (size_t i = 0; i < plan.aliases.size() && returned.steps.empty(); ++i)
+    if (plan.aliases[i].replaces && plan.aliases[i].input == returned.input)
+      return i;
+  return alias;
+}
+
 Description::Description(const Package &package) {
   const Plan &plan = package.plans.front();
   std::vector<bool> isWeight(plan.inputCount);
@@ -139,11 +147,11 @@ Description::Description(const Package &package) {
 
   for (BufferId id : plan.results)
     results.push_back(describe(plan, id));
-  for (const Alias &alias : plan.aliases)
-    if (!alias.replaces)
+  for (size_t i = 0; i < plan.aliases.size(); ++i)
+    if (const Alias &alias = plan.aliases[i]; !alias.replaces)
       results.insert(results.begin() +
                          std::min<int64_t>(alias.position, std::ssize(results)),
-                     describe(plan, alias, inputs));
+                     describe(plan, plan.aliases[findLayout(plan, i)], inputs));
   for (size_t i = 0; i < results.size(); ++i)
     results[i].names = {concat("result", i)};
 

@@ -142,7 +142,7 @@ Expected<std::vector<Tensor>> Program::run(std::span<const TensorView> inputs,
       return makeError(Error::Kind::Program,
                        "the program's targets return different results");
     BufferId input = plan.aliases[alias].input;
-    const AliasView &view = views[alias++];
+    const AliasView &view = views[findLayout(plan, alias++)];
     TensorView source = locate(view, operands[input]);
     if (result.viewed && source.getSigns() == 0) {
       results.push_back({const_cast<void *>(source.data), view.dtype,
