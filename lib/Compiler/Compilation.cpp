@@ -65,13 +65,6 @@ std::vector<std::string> Compilation::getConstraints() const {
   return rules;
 }
 
-std::vector<std::string> Compilation::getKernels() const {
-  std::vector<std::string> names;
-  for (KernelOp kernel : getStage(Stage::Fused).getOps<KernelOp>())
-    names.push_back(kernel.getSymName().str());
-  return names;
-}
-
 namespace {
 /// A program lowered for a CPU, with its kernels as optimized LLVM IR.
 struct CPUProgram {

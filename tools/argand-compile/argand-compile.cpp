@@ -20,7 +20,14 @@ namespace cl = llvm::cl;
 namespace {
 enum class Output : uint8_t { Program, Real, Fused, Constraints, LLVM, PTX };
 
+/// Linking resets every `cl::opt`, so their values are copied first.
 struct Options {
+  std::string input, output;
+  std::vector<std::string> targets;
+  Output emit;
+};
+
+struct Flags {
   cl::OptionCategory category{"Options"};
   cl::opt<std::string> input{cl::Positional, cl::desc("<input.mlir>"),
                              cl::init("-"), cl::cat(category)};
@@ -70,7 +77,7 @@ static LogicalResult save(const Compilation &compilation,
 
 static LogicalResult print(const Compilation &compilation,
                            const Options &options, raw_ostream &stream) {
-  switch (options.emit.getValue()) {
+  switch (options.emit) {
   case Output::Program:
     break;
   case Output::Real:
@@ -143,12 +150,13 @@ static LogicalResult run(const Options &options) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  Options options;
-  cl::HideUnrelatedOptions(options.category);
+  Flags flags;
+  cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(
       argc, argv,
       "Compiles one function in the argand dialect, for every size\n");
+  Options options{flags.input, flags.output, flags.targets, flags.emit};
   if (options.targets.empty())
-    options.targets.push_back("cpu");
+    options.targets.emplace_back("cpu");
   return failed(run(options)) ? 1 : 0;
 }

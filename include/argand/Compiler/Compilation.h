@@ -28,8 +28,6 @@ public:
   }
   /// What calls are checked for, as Python expressions.
   std::vector<std::string> getConstraints() const;
-  /// The names of the distinct kernels.
-  std::vector<std::string> getKernels() const;
 
   mlir::FailureOr<runtime::Plan> compile(llvm::StringRef target) const;
   /// The LLVM IR from which the target's code is generated.
