@@ -1,14 +1,12 @@
-/*===- runtime.h - Running a saved Argand program from C -----------*- C
--*-===*\
-|*                                                                            *|
-|* Loads an .argand file, and runs it on DLPack tensors. A file holds machine *|
-|* code, so trust it as you would a shared library.                           *|
-|*                                                                            *|
-|* A struct that may grow starts with its size. Zero the options that you     *|
-|* pass, then set `structSize`; null options are the defaults. Later releases *|
-|* only append fields and add constants.                                      *|
-|*                                                                            *|
-\*===----------------------------------------------------------------------===*/
+/* runtime.h - Running a saved Argand program from C
+ *
+ * Loads an .argand file, and runs it on DLPack tensors. A file holds machine
+ * code, so trust it as you would a shared library.
+ *
+ * A struct that may grow starts with its size. Zero the options that you pass,
+ * then set `structSize`; null options are the defaults. Later releases only
+ * append fields and add constants.
+ */
 
 #ifndef ARGAND_RUNTIME_H
 #define ARGAND_RUNTIME_H
