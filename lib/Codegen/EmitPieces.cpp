@@ -40,7 +40,19 @@ SizeExpr Emitter::derive(StringRef name, const SizeExpr &value) {
   return size.getIndex();
 }
 
+/// A piece's own product can overflow where no running product does, as after a
+/// zero.
+static bool multipliesFloats(PrefixOp op) {
+  return llvm::any_of(op.getCombiner().getOps<arith::MulFOp>(),
+                      [](Operation *product) {
+                        return llvm::all_of(product->getOperands(),
+                                            llvm::IsaPred<BlockArgument>);
+                      });
+}
+
 void Emitter::cutIntoPieces(const SizeExpr &items, ArrayRef<SizeExpr> limits) {
+  if (llvm::any_of(kernel.getOps<PrefixOp>(), multipliesFloats))
+    return;
   SizeExpr count = limits.front();
   for (const SizeExpr &limit : limits) {
     if (limit.getConstant().value_or(2) < 2)

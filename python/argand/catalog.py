@@ -23,7 +23,7 @@ def catalog(
         x = tensors[name]
         key = id(x) if id(x) in positions else twins.get(_place(x), id(x))
         groups.setdefault(key, []).append(name)
-    saved_memory = {_memory(x) for name, x in tensors.items() if name in state.persistent}
+    saved_memory = {_memory(x): name for name, x in tensors.items() if name in state.persistent}
 
     def describe(x: torch.Tensor, names: Sequence[str], position: int | None) -> Weight:
         # A view of a saved tensor would go stale if a state dict could leave it out.
@@ -36,6 +36,8 @@ def catalog(
         x, position = weight.tensor, positions[id(weight.tensor)]
         if names := groups.pop(id(x), None):
             table.append(describe(x, names, position))
+        elif owner := saved_memory.get(_memory(x)):  # No module can give it, so refit refuses.
+            table.append(describe(x, [f"{weight.name}, a view of {owner}"], position))
         else:
             table.append(Weight(Kind.LITERAL, (weight.name,), x.dtype, tuple(x.shape), position))
     for names in groups.values():

@@ -73,9 +73,10 @@ def write(path: Path, package: Package, weights: Weights) -> None:
     tensors = {}
     for i in weights.used:
         x = weights.read(i)
-        # A call in another thread must not change a weight between its checksum and its writing.
+        # No other thread may change a weight between its checksum and its writing.
+        is_fixed = i not in weights.written and i not in weights.borrowed
         is_ready = x.is_cpu and x.is_contiguous() and not (x.is_conj() or x.is_neg())
-        tensors[i] = x if is_ready and i not in weights.written else copy_of(x, CPU)
+        tensors[i] = x if is_ready and is_fixed else copy_of(x, CPU)
     rows = []
     for w in weights.table:
         address = 0 if w.input is None else tensors[w.input].data_ptr()

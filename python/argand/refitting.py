@@ -1,6 +1,6 @@
 """Finds the new value of each weight in a module or a state dict."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import torch
@@ -8,7 +8,7 @@ import torch
 from argand.errors import Error, RefitError
 from argand.interface import check_layout
 from argand.launcher import CPU
-from argand.weights import Kind, State, Weight, Weights, copy_of
+from argand.weights import EXPORTED_LITERAL, Kind, State, Weight, Weights, copy_of
 
 _MOST_LISTED = 10
 
@@ -36,6 +36,7 @@ def refitted(weights: Weights, source: object) -> Weights:
             problems.append(f"'{weight.names[0]}' is missing")
     unknown = [name for name in state.tensors if name in state.persistent and name not in known]
     problems += [f"{name!r} is unknown" for name in unknown]
+    problems += _find_lost_names(weights, state, known)
     if problems:
         if len(problems) > _MOST_LISTED:
             problems[_MOST_LISTED - 1 : -1] = [f"({len(problems) - _MOST_LISTED} more)"]
@@ -46,6 +47,17 @@ def refitted(weights: Weights, source: object) -> Weights:
         return weights.successor(tensors)
     except Error as error:
         raise RefitError(f"{what} does not replace every weight, and {error}") from None
+
+
+def _find_lost_names(weights: Weights, state: State, known: Collection[str]) -> Iterator[str]:
+    """`torch.export` names a tensor in a list or a dict as it names a literal."""
+    lifted = [
+        w for w in weights.table if w.kind is Kind.LITERAL and EXPORTED_LITERAL.search(w.names[0])
+    ]
+    for name, x in state.tensors.items():
+        is_nested = name not in known and name not in state.persistent and "[" in name
+        if is_nested and any(w.find_mismatch(x) is None for w in lifted):
+            yield f"'{name}' lost its name in torch.export; compile the module itself"
 
 
 def _find_problems(weight: Weight, given: Mapping[str, Any]) -> Iterator[str]:

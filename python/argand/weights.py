@@ -1,6 +1,7 @@
 """A program's weights: what they are called, whose they are, and which device has them."""
 
 import enum
+import re
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ import torch
 
 from argand.errors import Error
 from argand.interface import check_tensor, named_leaves
+
+EXPORTED_LITERAL = re.compile(r"(^|\.)lifted_tensor_\d+$")
 
 
 class Kind(enum.IntEnum):

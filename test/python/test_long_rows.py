@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from harness import backends, check, compile, randn, real, run, run_on
+from harness import DYNAMIC, backends, check, compile, randn, real, run, run_on
 
 pytestmark = pytest.mark.numeric
 
@@ -175,3 +175,27 @@ def test_sums_are_as_accurate_as_eager(axis, offset):
             ours = run_on(backend, program, (x,)).outputs
             # Another order is another draw of the errors, so their sizes are compared.
             assert (ours - exact).norm() <= 1.1 * (x.sum(axis) - exact).norm(), (backend, length)
+
+
+@each_axis
+def test_a_running_product_stays_zero(axis):
+    """What follows the zero would overflow alone."""
+    x = torch.full((40_000,), 1.1).index_fill(0, torch.tensor(3), 0).unsqueeze(1 - axis)
+    program = compile(lambda x: x.cumprod(axis), (real(3, 4),), "auto")
+    for record in run(program, (x,)):
+        assert torch.equal(record.outputs, x.cumprod(axis))
+
+
+@pytest.mark.numeric("simulator")
+def test_a_gather_for_each_row_does_not_repeat_its_reduction():
+    def fn(table, offsets, rows):
+        x = table[rows]
+        centered = x - (x.mean(1, keepdim=True) + offsets[rows])
+        return centered * centered.square().mean(1, keepdim=True)
+
+    def build(length):
+        return real(9, length), real(9, 1), torch.tensor([3, 0, 8])
+
+    program = compile(fn, build(5), [{1: DYNAMIC}, None, None])
+    (record,) = check(program, fn, build(300))
+    assert sum(launch.bytes_read for launch in record.traffic) < 20 * record.outputs.nbytes

@@ -332,3 +332,31 @@ def test_verify_changes_no_state(target):
     new.register_forward_hook(forget)
     with pytest.raises(RefitError, match="the final value of 'total' differs"):
         program.refit(new, verify=True)
+
+
+def test_a_view_of_a_weight_that_has_no_name_is_not_left_stale():
+    class Hiding(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.w = torch.nn.Parameter(real(4))
+            self.held = types.SimpleNamespace(view=self.w.detach()[1:3])
+
+        def forward(self, x):
+            return x * self.w.sum() + self.held.view
+
+    with pytest.raises(RefitError, match="a view of w' is missing"):
+        argand.compile(Hiding(), (real(2),)).refit(Hiding())
+
+
+def test_a_tensor_whose_name_export_lost_is_not_left_stale():
+    class Listing(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.tables = [real(4)]
+
+        def forward(self, x):
+            return x * self.tables[0]
+
+    program = argand.compile(torch.export.export(Listing(), (real(4),)))
+    with pytest.raises(RefitError, match=r"'tables\[0\]' lost its name"):
+        program.refit(Listing())

@@ -11,6 +11,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -416,3 +417,23 @@ def test_a_weight_that_has_since_changed_is_not_saved(path):
     model.half()
     with pytest.raises(Error, match=r"weight 'weight' has dtype torch\.float16"):
         program.save(path)
+
+
+def test_a_model_that_changes_during_a_save_leaves_a_whole_file(tmp_path):
+    model = torch.nn.LayerNorm(1 << 20)
+    program = argand.compile(model, (real(1 << 20),))
+    done = threading.Event()
+
+    def train():
+        while not done.is_set():
+            model.weight.data.add_(1)
+
+    trainer = threading.Thread(target=train)
+    trainer.start()
+    try:
+        for _ in range(5):
+            program.save(tmp_path / "p.argand")
+            assert argand.load(tmp_path / "p.argand").kernels == program.kernels
+    finally:
+        done.set()
+        trainer.join()

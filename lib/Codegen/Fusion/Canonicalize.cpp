@@ -5,6 +5,7 @@
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace argand;
 using namespace mlir;
@@ -96,10 +97,26 @@ static Operation *merge(Operation *first, Operation *second) {
   return both;
 }
 
+/// Whether a fold in the op's block depends on it.
+static bool feedsFold(Operation *op) {
+  Block *block = op->getBlock();
+  if (block->getOps<FoldOp>().empty())
+    return false;
+  llvm::SetVector<Operation *> reached;
+  reached.insert(op);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (Operation *user : reached[next]->getUsers())
+      reached.insert(block->findAncestorOpInBlock(*user));
+  return llvm::any_of(llvm::drop_begin(reached), llvm::IsaPred<FoldOp>);
+}
+
 /// Whether all that `second` uses is at hand where `first` stands.
 static bool canJoin(Operation *first, Operation *second) {
   if (first->getName() != second->getName() ||
       first->getOperands() != second->getOperands())
+    return false;
+  // A fold must not come to depend on what changes as its row is revisited.
+  if (!isa<FoldOp>(first) && feedsFold(first) != feedsFold(second))
     return false;
   WalkResult result = second->walk([&](Operation *user) {
     bool isLate = llvm::any_of(user->getOperands(), [&](Value operand) {

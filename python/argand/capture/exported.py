@@ -27,11 +27,10 @@ from argand.capture.ops import OpTracer
 from argand.errors import ShapeError, UnsupportedError
 from argand.interface import Inputs, bind, named_leaves
 from argand.torch_internals import DimSpec
-from argand.weights import State
+from argand.weights import EXPORTED_LITERAL, State
 
 _EXPORT = Location("torch.export", text="assumed when the program was exported")
 _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
-_LITERAL = re.compile(r"(^|\.)lifted_tensor_\d+$")
 _MUTATIONS = {
     OutputKind.USER_INPUT_MUTATION: InputKind.USER_INPUT,
     OutputKind.BUFFER_MUTATION: InputKind.BUFFER,
@@ -132,7 +131,7 @@ class Exported:
     def state(self) -> State:
         """Under the names that the exported module had. Export names a literal too."""
         program = self._program
-        held = {k: x for k, x in program.constants.items() if not _LITERAL.search(k)}
+        held = {k: x for k, x in program.constants.items() if not EXPORTED_LITERAL.search(k)}
         buffers = program.graph_signature.non_persistent_buffers
         saved = program.state_dict.keys() - set(buffers)
         return State({**held, **program.state_dict}, saved, {*saved, *buffers})
