@@ -152,10 +152,11 @@ def test_division_with_rounding_of_sixteen_bit_floats():
 def test_kinds_of_number(dtype):
     def fn(x, y):
         z = torch.complex(x.double(), y.double())
+        wide = x.expand_as(z)  # With `equal_nan`, eager 2.11 cannot broadcast its first operand.
         return (
             [(v.isinf(), v.isfinite(), v.isreal(), v.isnan(), v.nan_to_num()) for v in (x, z)],
             (x.isposinf(), x.isneginf(), x.signbit(), z.nan_to_num(1, 2, -3), x.copysign(y)),
-            (x.isclose(y), x.isclose(y, 0.5, 0.25, True), z.isclose(z.conj(), 0.5)),
+            (x.isclose(y), wide.isclose(y, 0.5, 0.25, True), z.isclose(z.conj(), 0.5)),
             (x.fmax(y), x.fmin(y), x.heaviside(y), x.double().frac(), x.float().round(decimals=1)),
         )
 
