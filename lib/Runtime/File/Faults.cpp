@@ -1,6 +1,7 @@
 //===- Faults.cpp - Whether a package's positions all lead somewhere ------===//
 
 #include "File/Manifest.h"
+#include "argand/Runtime/Memory.h"
 
 #include <algorithm>
 #include <set>
@@ -213,14 +214,6 @@ static bool haveOneSignature(const Plan &a, const Plan &b) {
                             getKind, getKind);
 }
 
-static bool fitsInMemory(const Weight &weight) {
-  auto bytes = static_cast<int64_t>(getByteSize(weight.dtype));
-  return std::ranges::none_of(weight.shape, [&](int64_t size) {
-    return size < 0 ||
-           __builtin_mul_overflow(bytes, std::max<int64_t>(size, 1), &bytes);
-  });
-}
-
 std::optional<std::string> runtime::findFault(const Package &package) {
   if (package.plans.empty())
     return "it has no plan";
@@ -234,7 +227,7 @@ std::optional<std::string> runtime::findFault(const Package &package) {
 
   std::set<BufferId> inputs;
   for (const Weight &weight : package.weights) {
-    if (weight.names.empty() || !fitsInMemory(weight))
+    if (weight.names.empty() || !countBytes(weight.dtype, weight.shape))
       return "a weight has no name or an invalid shape";
     if (!weight.input)
       continue;
