@@ -69,3 +69,22 @@ def test_vmap_of_ops_along_a_row_on_single_numbers():
         return x.cumsum(0), torch.cumprod(x, -1), F.softmax(x, 0), x.sort().values, *x.cummax(0)
 
     check_sizes(torch.vmap(each), lambda n: (real(n),), (3, 1, 8))
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+def test_vmap_of_reshapes_with_the_batch_on_an_inner_axis(axis):
+    def each(t):
+        return t.flatten()[1:], t.reshape(t.shape[::-1]), t.repeat_interleave(2)
+
+    def fn(x):
+        nested = torch.vmap(torch.vmap(torch.flatten, 1), axis)(x[..., None].expand(*x.shape, 2))
+        return torch.vmap(each, axis)(x), nested
+
+    check_sizes(fn, lambda n: (real(n, n, n),), (4, 1, 3))
+
+
+def test_vmap_of_flatten_with_a_size_from_data():
+    def fn(x):
+        return torch.vmap(torch.flatten, 1)(torch.stack([x[x[:, 0] > 0]] * 2))
+
+    check_sizes(fn, lambda n: (real(n, 3),), (9, 1, 30))

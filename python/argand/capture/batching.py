@@ -16,35 +16,47 @@ from argand.capture.numbers import expects
 
 Rule = Callable[..., Any]
 
-# These keep a row's length, and PyTorch's rules fix the batch of a tensor with no other axis.
-_ALONG_A_ROW = {
-    getattr(owner, name)
-    for name in [
-        "cumsum",
-        "cumprod",
-        "logcumsumexp",
-        "cummax",
-        "cummin",
-        "softmax",
-        "log_softmax",
-        "sort",
-        "argsort",
-    ]
-    for owner in (torch, torch.Tensor)
-} | {F.softmax, F.log_softmax}
-
 
 def call(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    if func in _ALONG_A_ROW and args and internals.is_batched(args[0]) and not args[0].ndim:
-        row = func(args[0].unsqueeze(0), *args[1:], **kwargs)
-        return internals.tree_map(lambda x: x.squeeze(0), row)
     if func not in _RULES or "out" in kwargs:
         return NotImplemented
-    leaves = internals.flatten_arguments((args, kwargs))[0]
-    tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
-    if not any(map(internals.is_batched, tensors)) or not tensors[0].ndim:
+    if not any(map(internals.is_batched, _tensors_in(args, kwargs))):
         return NotImplemented
     return _RULES[func](*args, **kwargs)
+
+
+def with_batches_first(func: Any, args: Sequence[Any]) -> Sequence[Any]:
+    """A batch on an inner axis leaves gaps in the strides, which PyTorch guards when it reshapes.
+
+    An op in place keeps its own tensor, whose shape it may change.
+    """
+    if not internals.is_in_vmap() or func.__name__.endswith("_"):
+        return args
+    return [internals.with_batch_first(x) if isinstance(x, torch.Tensor) else x for x in args]
+
+
+def _tensors_in(args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[torch.Tensor]:
+    leaves = internals.flatten_arguments((args, kwargs))[0]
+    return [x for x in leaves if isinstance(x, torch.Tensor)]
+
+
+def _with_an_axis(rule: Rule) -> Rule:
+    """Leaves a batch of single numbers to PyTorch."""
+    return lambda *args, **kwargs: (
+        rule(*args, **kwargs) if _tensors_in(args, kwargs)[0].ndim else NotImplemented
+    )
+
+
+def _as_a_row(function: Rule) -> Rule:
+    """For an op that keeps a row's length, and whose stock rule fixes a batch of single numbers."""
+
+    def rule(input: Any, *args: Any, **kwargs: Any) -> Any:
+        if input.ndim:
+            return NotImplemented
+        row = function(input.unsqueeze(0), *args, **kwargs)
+        return internals.tree_map(lambda x: x.squeeze(0), row)
+
+    return rule
 
 
 def _along_axis(function: Rule, dim: int, *tensors: torch.Tensor) -> Any:
@@ -228,7 +240,7 @@ _METHODS: dict[str, Rule] = {
     "index_select": _index_select,
     **_WRITES,
 }
-_RULES: dict[Any, Rule] = {
+_ON_AXES: dict[Any, Rule] = {
     **{
         getattr(owner, name): _METHODS[name] for name in _METHODS for owner in (torch, torch.Tensor)
     },
@@ -243,4 +255,14 @@ _RULES: dict[Any, Rule] = {
     F.fold: _sliding(F.fold, 3),
     **dict.fromkeys((torch.stft, torch.Tensor.stft), _sliding(torch.ops.aten.stft.center, 2)),
     **dict.fromkeys((torch.istft, torch.Tensor.istft), _sliding(torch.istft, 3)),
+}
+_ALONG_A_ROW = "cumsum cumprod logcumsumexp cummax cummin softmax log_softmax sort argsort"
+_RULES: dict[Any, Rule] = {
+    **{function: _with_an_axis(rule) for function, rule in _ON_AXES.items()},
+    **{
+        getattr(owner, name): _as_a_row(getattr(owner, name))
+        for name in _ALONG_A_ROW.split()
+        for owner in (torch, torch.Tensor, F)
+        if hasattr(owner, name)
+    },
 }

@@ -30,15 +30,6 @@ _LAYOUT_QUERIES = {
     torch.is_conj,
     torch.is_neg,
 }
-# These ask in Python whether two shapes are equal, which has no answer for a size from data.
-_LOSSES = {
-    F.l1_loss,
-    F.mse_loss,
-    F.smooth_l1_loss,
-    F.huber_loss,
-    F.binary_cross_entropy,
-    F.binary_cross_entropy_with_logits,
-}
 _REFUSED = {
     Tensor.data.__set__: "assigning to Tensor.data",
     Tensor.numpy: "Tensor.numpy",
@@ -58,6 +49,19 @@ def _stft(input: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
     return internals.active_dispatch_mode().tokens.call(aten.stft.center, (input, *args), kwargs)
 
 
+def _loss(function: Any) -> Any:
+    """It asks in Python whether two shapes are equal, which has no answer for a size from data."""
+
+    def unified(input: torch.Tensor, target: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        ops = internals.active_dispatch_mode()
+        if not internals.is_batched(input) and not internals.is_batched(target):
+            ops.steps.locate()
+            ops.unify(ops.view_of(input), ops.view_of(target))
+        return ops.call(function, (input, target, *args), kwargs)
+
+    return unified
+
+
 _REPLACEMENTS: dict[Any, Any] = {
     Tensor.contiguous: aten.contiguous.default,  # It would do nothing to what looks contiguous.
     Tensor.data.__get__: aten.detach.default,
@@ -65,6 +69,17 @@ _REPLACEMENTS: dict[Any, Any] = {
     Tensor.__setitem__: subscripts.set_item,
     **dict.fromkeys((torch.stft, Tensor.stft), _stft),
     **dict.fromkeys(internals.ASSERTIONS, _assert),
+    **{
+        function: _loss(function)
+        for function in (
+            F.l1_loss,
+            F.mse_loss,
+            F.smooth_l1_loss,
+            F.huber_loss,
+            F.binary_cross_entropy,
+            F.binary_cross_entropy_with_logits,
+        )
+    },
     **constructors.REPLACEMENTS,
     **verdicts.REPLACEMENTS,
 }
@@ -94,9 +109,7 @@ class CallTracer(TorchFunctionMode):
             steps.refuse(f"Tensor.{func.__name__}, whose answer may differ at each call")
         if func is Tensor.item:  # PyTorch has no dynamic complex number to return.
             return self._ops.item(*args)
-        if func in _LOSSES and not any(map(internals.is_batched, args[:2])):
-            steps.locate()
-            self._ops.unify(*map(self._ops.view_of, args[:2]))
+        args = batching.with_batches_first(func, args)
         try:
             if (result := batching.call(func, args, kwargs)) is not NotImplemented:
                 return result

@@ -166,6 +166,17 @@ def is_in_vmap() -> bool:
     return torch._C._functorch.get_dynamic_layer_stack_depth() > 0
 
 
+def with_batch_first(tensor: torch.Tensor) -> torch.Tensor:
+    """A view with the same elements, of a tensor whose first axes are the batches."""
+    if not is_batched(tensor):
+        return tensor
+    functorch: Any = torch._C._functorch
+    inner, axis = functorch.get_unwrapped(tensor), functorch.maybe_get_bdim(tensor)
+    moved = with_batch_first(inner.movedim(axis, 0) if axis else inner)
+    level = functorch.maybe_get_level(tensor)
+    return tensor if moved is inner else functorch._add_batch_dim(moved, 0, level)
+
+
 def below_vmap(
     function: Callable[[list[torch.Tensor]], Any], tensors: Sequence[torch.Tensor]
 ) -> Any:

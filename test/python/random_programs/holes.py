@@ -8,6 +8,7 @@ import torch
 from layouts import LAYOUTS
 from random_programs.programs import Number, Step, Tensor
 from random_programs.reference import MAX_ELEMENTS
+from random_programs.templates import EXACT, RELATIVE
 
 DTYPES = {
     torch.complex64: 12,
@@ -25,6 +26,7 @@ DTYPES = {
 }
 INEXACT = [dtype for dtype in DTYPES if dtype.is_floating_point or dtype.is_complex]
 FIXED_SIZES = (1, 2, 2, 3, 4, 8, 17)
+ROUNDED_NUMBER = "** -0.5"  # A kernel may compute it, and round otherwise than Python.
 SIZES = (
     *["S"] * 4,
     "(S + 1)",
@@ -74,6 +76,8 @@ class Filling:
             code = code[: choice.start()] + chosen + code[choice.end() :]
         code = re.sub(r"\$(\w+)`(.*?)`", lambda hole: self._make(*hole.groups()), code)
         code = re.sub(r"\$(\w+)", lambda hole: self._get(hole[1]), code)
+        if rounding == EXACT and ROUNDED_NUMBER in code:
+            rounding = RELATIVE
         return Step(self._get("v"), code, rounding, self.filled.get("w"))
 
     def _get(self, hole):
@@ -182,7 +186,11 @@ class Filling:
         if kind < 0.2:
             return self._add_number({world: draw() for world in self.growth.worlds})
         if kind < 0.4:
-            forms = ("(1j * S)", "(S - 2j)") if is_complex else ("S", "(S / 4)", "(S + 1) ** -0.5")
+            forms = (
+                ("(1j * S)", "(S - 2j)")
+                if is_complex
+                else ("S", "(S / 4)", f"(S + 1) {ROUNDED_NUMBER}")
+            )
             return f"({self.random.choice(forms).replace('S', self._draw_size())})"
         return f"({self.random.choice((draw(), draw(), 1j if is_complex else 2))})"
 

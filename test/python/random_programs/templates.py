@@ -102,7 +102,7 @@ F.{layer_norm|rms_norm}($a, $a.shape[-1:], {None|$new`A[-1:]`}, eps=0.125)
 F.group_norm($a, 1, eps=0.125)
 $a.sort(dim=$d, descending=$keep, stable=True)[{0|1}]
 $a.topk(min($p, $a.shape[$d]), $d, largest=$keep)[0]
-$a.sum_to_size({1, $a.shape[-1]|$a.shape[1:]})
+($a * 1.0).sum_to_size({1, $a.shape[-1]|$a.shape[1:]})
 F.triplet_margin_loss($a, $s, $new`A`, reduction={"none"|"sum"})
 F.binary_cross_entropy($a.sigmoid(), $s.sigmoid(), reduction={"none"|"sum"})
 F.batch_norm($a, $new`A[1],`, $new`A[1],`.abs() + 1, {None|$new`A[1],`})
