@@ -14,7 +14,9 @@ from torch.fx import Graph, GraphModule, Node
 from torch.fx.graph import _BoxedCodeGen
 from torch.utils._python_dispatch import _disable_current_modes
 
-from argand.torch_internals import _bound, without_fakes
+from argand.torch_internals.fakes import without_fakes
+from argand.torch_internals.ops import without_autocast
+from argand.torch_internals.sizes import finite_bound
 
 Boxed = Callable[[list[Any]], Any]
 """Takes its arguments in a list, which it empties so that each can be freed after its last use."""
@@ -90,7 +92,7 @@ def outside_tracing() -> Iterator[None]:
         _disable_current_modes(),
         without_fakes(),
         tracing(None),
-        torch._C._DisableAutocast(),
+        without_autocast(),
         torch.no_grad(),
     ):
         yield
@@ -100,7 +102,7 @@ def least_value(number: torch.SymInt, symbol: sympy.Symbol) -> int | None:
     """Of a symbol in the environment of `number`."""
     environment: Any = number.node.shape_env
     bounds = environment.var_to_range.get(symbol)
-    return None if bounds is None else _bound(bounds.lower)
+    return None if bounds is None else finite_bound(bounds.lower)
 
 
 def guarded_relations(number: torch.SymInt) -> Iterator[Any]:
@@ -109,7 +111,7 @@ def guarded_relations(number: torch.SymInt) -> Iterator[Any]:
     for symbol, bounds in environment.var_to_range.items():
         if symbol.is_integer and not environment.is_unbacked_symint(symbol):
             for relation, bound in ((sympy.Ge, bounds.lower), (sympy.Le, bounds.upper)):
-                if _bound(bound) is not None:
+                if finite_bound(bound) is not None:
                     yield relation(symbol, bound, evaluate=False)
     for guard in environment.guards:
         if (condition := environment.replace(guard.expr)).is_Relational:
