@@ -5,13 +5,8 @@ branch in the user's code, and keeps no record of that. So the program accepts w
 does.
 """
 
-import ast
-import functools
 import inspect
-import math
-import operator
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -21,9 +16,10 @@ from torch.fx import Node
 
 from argand import torch_internals as internals
 from argand.capture.dims import Argument, Dimension, symbol_name
+from argand.capture.expressions import evaluate, parse_guard
 from argand.capture.graphs import GraphSizes, interpret
 from argand.capture.location import Location, is_user_file
-from argand.capture.numbers import as_float, compute, expects, is_dynamic
+from argand.capture.numbers import expects
 from argand.capture.ops import OpTracer
 from argand.errors import ShapeError, UnsupportedError
 from argand.interface import Inputs, bind, named_leaves
@@ -36,52 +32,6 @@ _MUTATIONS = {
     OutputKind.USER_INPUT_MUTATION: InputKind.USER_INPUT,
     OutputKind.BUFFER_MUTATION: InputKind.BUFFER,
     OutputKind.PARAMETER_MUTATION: InputKind.PARAMETER,
-}
-
-
-def _function(name: str) -> Callable[[Any], Any]:
-    return lambda x: compute(name, x) if is_dynamic(x) else getattr(math, name)(x)
-
-
-def _folded(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    return lambda *operands: functools.reduce(function, operands)
-
-
-# The parts of a guard: by the name of the class in sympy or `ast`, or of the function in its text.
-_OPERATIONS: dict[str, Any] = {
-    name: function
-    for names, function in {
-        "Add": _folded(operator.add),
-        "Sub": operator.sub,
-        "Mul Mult": _folded(operator.mul),
-        "FloorDiv CleanDiv": operator.floordiv,
-        "Mod PythonMod": operator.mod,
-        "Div IntTrueDiv FloatTrueDiv": operator.truediv,
-        "Pow PowByNatural FloatPow": operator.pow,
-        "USub": operator.neg,
-        "Abs abs": abs,
-        "Min min": _folded(torch.sym_min),
-        "Max max": _folded(torch.sym_max),
-        "ToFloat float sym_float": as_float,
-        "FloorToInt floor": math.floor,
-        "CeilToInt ceiling ceil": math.ceil,
-        "TruncToInt trunc": math.trunc,
-        "RoundToInt round": round,
-        "OpaqueUnaryFn_sqrt _sym_sqrt": _function("sqrt"),
-        "OpaqueUnaryFn_log2 _sym_log2": _function("log2"),
-        "Equality Eq": operator.eq,
-        "Unequality NotEq": operator.ne,
-        "StrictLessThan Lt": operator.lt,
-        "LessThan LtE": operator.le,
-        "StrictGreaterThan Gt": operator.gt,
-        "GreaterThan GtE": operator.ge,
-        "And": _folded(operator.and_),
-        "Or": _folded(operator.or_),
-        "Not": torch.sym_not,
-        "BooleanTrue": lambda: True,
-        "BooleanFalse": lambda: False,
-    }.items()
-    for name in names.split()
 }
 
 
@@ -241,7 +191,7 @@ class Exported:
         traced = internals.traced_guards(self._dynamic[0]) if self._dynamic else []
         if traced is None:
             for code in internals.saved_guards(self._program):
-                yield _parse_guard(code, values), _EXPORT
+                yield parse_guard(code, values), _EXPORT
         for condition, file, line in traced or ():
             steps.origin = Location.at(file, line) if is_user_file(file) else _EXPORT
             # The graph asserts what depends on data. Kernels take any strides, if the model does.
@@ -270,46 +220,3 @@ def _signature(program: ExportedProgram, count: int, keywords: list[str]) -> ins
         [inspect.Parameter(name, kind) for name in names[:count]]
         + [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in keywords]
     )
-
-
-def evaluate(expr: Any, symbols: Mapping[Any, Any]) -> Any:
-    if expr.is_Symbol:
-        return symbols[expr]
-    if expr.is_Number:
-        return int(expr) if expr.is_Integer else float(expr)
-    if type(expr).__name__ not in _OPERATIONS:
-        raise UnsupportedError(f"the exported program has a guard on {expr}")
-    return _OPERATIONS[type(expr).__name__](*(evaluate(part, symbols) for part in expr.args))
-
-
-def _parse_guard(code: str, values: Mapping[str, Any]) -> Any:
-    # Argument `batch["audio"]` is written `L['batch']['audio']`, and `args_0` is `L['args'][0]`.
-    words = functools.partial(re.findall, r"[^\W_]+")
-    arguments = {tuple(words(name)): value for name, value in values.items()}
-    if len(arguments) < len(values):
-        arguments.clear()
-
-    def apply(operation: ast.AST | str, *operands: ast.expr) -> Any:
-        name = operation if isinstance(operation, str) else type(operation).__name__
-        return _OPERATIONS[name](*map(read, operands))
-
-    def read(node: ast.expr) -> Any:
-        match node:
-            case ast.Constant(value):
-                return value
-            case ast.Subscript(ast.Call(ast.Attribute(tensor, "size")), ast.Constant(int(axis))):
-                return read(tensor).shape[axis]
-            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-                return apply(op, left, right)
-            case ast.UnaryOp(unary, operand):
-                return apply(unary, operand)
-            case ast.BoolOp(connective, operands):
-                return apply(connective, *operands)
-            case ast.Call(ast.Name(function) | ast.Attribute(attr=function), operands):
-                return apply(function, *operands)
-        return arguments[tuple(words(ast.unparse(node))[1:])]
-
-    try:
-        return read(ast.parse(code, mode="eval").body)
-    except KeyError:
-        raise UnsupportedError(f"the exported program has the guard {code}") from None

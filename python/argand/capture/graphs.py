@@ -11,6 +11,7 @@ from torch.fx import Graph, Node
 from argand import torch_internals as internals
 from argand._native import Size
 from argand.capture import fused
+from argand.capture.fallback import FallbackTracer
 from argand.capture.location import Location
 from argand.capture.numbers import node_of, rewrap
 from argand.capture.ops import OpTracer
@@ -80,7 +81,7 @@ def interpret(tracer: OpTracer, graph: Graph, known: dict[Node, Any], sizes: Gra
         return torch.fx.map_arg(arguments, known.__getitem__)
 
     def call(target: Any, args: Any, kwargs: Any, traced: Any) -> Any:
-        if not hasattr(tracer, "expected"):  # Only a tracer that falls back needs PyTorch's sizes.
+        if not isinstance(tracer, FallbackTracer):  # No other needs PyTorch's sizes.
             return rewrap(target(*read(args), **read(kwargs)))
         shapes = [sizes.shape(x) for x in internals.tree_flatten(traced)[0]]
         tracer.expected = shapes if internals.is_op(target) else None

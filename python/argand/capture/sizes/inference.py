@@ -15,7 +15,7 @@ from typing import Any
 import sympy
 
 from argand import torch_internals as internals
-from argand.capture.exported import evaluate
+from argand.capture.expressions import evaluate
 from argand.capture.sizes.trials import Point, Shapes, Trials
 from argand.errors import UnsupportedError
 

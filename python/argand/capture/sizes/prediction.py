@@ -15,7 +15,7 @@ import torch
 
 from argand import torch_internals as internals
 from argand._native import Predicate, Size
-from argand.capture.exported import evaluate
+from argand.capture.expressions import evaluate
 from argand.capture.ops import OpTracer
 from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.asking import Question, as_sizes, by_rule

@@ -10,7 +10,7 @@ from argand import torch_internals as internals
 from argand._native import Predicate, Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import Call, View
-from argand.capture.exported import evaluate
+from argand.capture.expressions import evaluate
 from argand.capture.functional import functional_form
 from argand.capture.location import Location
 from argand.capture.numbers import expects, node_of
