@@ -14,8 +14,6 @@ Allocator = Callable[[tuple[int, ...], str], torch.Tensor]
 
 CPU = torch.device("cpu")
 
-allocator: Callable[[torch.device], Allocator] = _native.Tensors
-
 
 def gpu_architecture(device: torch.device) -> str:
     """The chip's own, such as "sm_90", whether or not Argand can compile for it."""
@@ -39,8 +37,8 @@ class Launcher:
         self.device, self._externals = device, externals
         self._gpu = device.index if device.type == "cuda" else None
         self._executable = _native.Executable(plan, self._gpu or 0)
-        self._allocate = allocator(device)
-        self.are_ordinary = _native.Tensors(device).are_ordinary
+        self._allocate = _native.Tensors(device)
+        self.are_ordinary = self._allocate.are_ordinary
         self._writes = Writes.of(plan)
 
     def run(

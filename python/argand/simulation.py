@@ -7,8 +7,9 @@ from typing import Any
 
 import torch
 
+from argand import _native
 from argand.errors import Error
-from argand.launcher import CPU, Allocator, allocator
+from argand.launcher import CPU, Allocator
 from argand.program import Program
 from argand.writes import Writes
 
@@ -79,9 +80,9 @@ def run_in_simulator(
         if not operands[i].is_cpu:
             raise Error(f"weight '{name}' is written, but simulate writes only to CPU tensors")
     operands = [x.cpu() if isinstance(x, torch.Tensor) else x for x in operands]
-    externals = program._package.externals
+    externals, allocate = program._package.externals, allocate or _native.Tensors(CPU)
     with externals.performing(CPU) if externals else contextlib.nullcontext() as external:
-        results, launches = simulation.run(operands, allocate or allocator(CPU), variant, external)
+        results, launches = simulation.run(operands, allocate, variant, external)
     results = externals.settle(results) if externals else results
     outputs = program._outputs.assemble(writes.finish(operands, results), holders)
     return SimulatedRun(outputs, [Launch(*row) for row in launches])

@@ -13,7 +13,8 @@ import torch
 from torch.utils import _pytree as pytree
 
 import argand
-from argand.launcher import CPU, allocator
+from argand import _native
+from argand.launcher import CPU
 from argand.simulation import run_in_simulator
 from equality import assert_equals_eager
 
@@ -79,7 +80,7 @@ def run_on(backend, program, inputs, variant=None, **simulator_options):
     device = torch.device("cuda", torch.cuda.current_device()) if backend == "gpu" else CPU
 
     def allocate(shape, dtype):
-        buffer = allocator(device)(shape, dtype)
+        buffer = _native.Tensors(device)(shape, dtype)
         if buffer.numel():
             buffer.untyped_storage().fill_(0x7F)
         record.buffers.append(buffer)

@@ -54,7 +54,7 @@ class Machine:
             self.current = previous
 
     def install(self, patch):
-        machine, stock_executable, stock_allocator = self, _native.Executable, launcher.allocator
+        machine, stock_executable, stock_tensors = self, _native.Executable, _native.Tensors
 
         class Executable:
             def __init__(self, plan, gpu):
@@ -72,14 +72,15 @@ class Machine:
         def load(plan, gpu):
             return (stock_executable if plan.device == "cpu" else Executable)(plan, gpu)
 
-        def allocator(device):
-            allocate = stock_allocator(launcher.CPU)
-            if device.type == "cpu":
-                return allocate
-            return lambda *what: on_gpu(device.index, allocate(*what))
+        def tensors(device):
+            def allocate(*what):
+                return on_gpu(device.index, stock_tensors(launcher.CPU)(*what))
+
+            allocate.are_ordinary = stock_tensors(device).are_ordinary
+            return stock_tensors(device) if device.type == "cpu" else allocate
 
         patch.setattr(_native, "Executable", load)
-        patch.setattr(launcher, "allocator", allocator)
+        patch.setattr(_native, "Tensors", tensors)
         patch.setattr(internals, "current_stream", lambda gpu: 100 + gpu)
         patch.setattr(torch.cuda, "is_available", lambda: True)
         patch.setattr(torch.cuda, "device_count", lambda: len(self.capabilities))
