@@ -280,6 +280,7 @@ def load(path: Path) -> Program:
 
 
 def _unpickle(contents: bytes) -> Program:
+    """Pickles refer to this by its module and its name, so neither may change."""
     with tempfile.NamedTemporaryFile() as file:
         pathlib.Path(file.name).write_bytes(contents)
         return load(file.name)

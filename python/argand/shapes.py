@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from argand import _native
 from argand.errors import Error, ShapeError
 
+__all__ = ["Solution", "solve"]
+
 
 @dataclass(frozen=True)
 class Solution:
