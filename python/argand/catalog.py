@@ -6,12 +6,12 @@ import torch
 
 from argand import _native
 from argand import torch_internals as internals
-from argand.capture import ops
+from argand.capture.ops import TracedWeight
 from argand.weights import Kind, State, Weight, Weights
 
 
 def catalog(
-    used: Sequence[ops.Weight], state: State, input_count: int, written: Collection[int]
+    used: Sequence[TracedWeight], state: State, input_count: int, written: Collection[int]
 ) -> Weights:
     """`used` are the last of the plan's inputs."""
     tensors = {name: x for name, x in state.tensors.items() if _can_be_weight(x)}

@@ -365,9 +365,10 @@ class Outputs:
         return Outputs(structure, [template(leaf) for leaf in leaves], list(outcome.changes))
 
     @property
-    def result_count(self) -> int:
+    def slots(self) -> list[Slot]:
+        """One for each of the plan's results that a call returns."""
         parts = (part for x in self.leaves for part in (x if isinstance(x, Shape) else [x]))
-        return sum(isinstance(part, Slot) for part in parts)
+        return [part for part in parts if isinstance(part, Slot)]
 
     def holders(
         self, inputs: Inputs, args: Sequence[object], kwargs: Mapping[str, object]

@@ -155,7 +155,7 @@ def read(path: Path) -> tuple[Package, Weights]:
             inputs, outputs = _flat_inputs(arguments), _flat_outputs(plans[0].result_count)
         if inputs.operand_slots != [_slot(*row[1:]) for row in arguments]:
             raise ValueError("the arguments are not those of the code")
-        if outputs.result_count != plans[0].result_count:
+        if len(outputs.slots) != plans[0].result_count:
             raise ValueError("the results are not those of the code")
         rules = [text.decode() for text in constraints]
     except (Error, *encoding.MALFORMED) as error:

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import argand
-from argand.capture.aten import dtype_name
+from argand.torch_internals import dtype_name
 from harness import compile, naming, randn, real, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:ComplexHalf", "ignore:Casting complex values")

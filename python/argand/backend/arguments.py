@@ -24,7 +24,7 @@ from argand.torch_internals import DimSpec, aot
 
 _DYNAMO = Location("torch.compile", text="guarded by Dynamo")
 _SIZES = "sizes"
-_ANY = DimSpec(None, None, None)
+_ANY = DimSpec()
 
 
 class Arguments:

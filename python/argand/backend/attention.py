@@ -39,9 +39,7 @@ def correct_saved_dtypes(module: GraphModule) -> None:
 
 
 def _gradients(op: Any, *args: Any, scale: float | None = None) -> Any:
-    parameters = internals.schema(op).arguments
-    given: dict[str, Any] = {p.name: p.default_value for p in parameters}
-    given.update(zip((p.name for p in parameters), args, strict=False))
+    given = internals.named_arguments(op, args, {})
     if given["dropout_p"] != 0:
         return NotImplemented
     working = torch.promote_types(given["query"].dtype, torch.float32)

@@ -50,7 +50,7 @@ class Call:
 
     @property
     def name(self) -> str:
-        return str(self.target.overloadpacket.__name__)
+        return internals.op_name(self.target)
 
     @property
     def op(self) -> Op:
@@ -61,9 +61,7 @@ class Call:
     def arguments(self) -> dict[str, Any]:
         """By their names in the schema."""
         args, kwargs = internals.tree_unflatten(self.operands, self.structure)
-        parameters = internals.schema(self.target).arguments
-        given = dict(zip((p.name for p in parameters), args, strict=False)) | kwargs
-        return {p.name: given.get(p.name, p.default_value) for p in parameters}
+        return internals.named_arguments(self.target, args, kwargs)
 
     def build(self) -> Any:
         args, kwargs = internals.tree_unflatten(self.operands, self.structure)

@@ -80,7 +80,7 @@ def _infix(a: Term, sign: str, b: Term) -> str:
     return f"{left} {sign} {right}"
 
 
-def _size(x: Integer) -> Size:
+def as_size(x: Integer) -> Size:
     return x if isinstance(x, Size) else Size(x)
 
 
@@ -405,7 +405,7 @@ class Arithmetic:
         if python_type(a) is bool:
             return self.or_(self.and_(condition, a), self.and_(self.not_(condition), b))
         if python_type(a) is int:
-            return _size(b) + self.integer(condition) * (_size(a) - _size(b))
+            return as_size(b) + self.integer(condition) * (as_size(a) - as_size(b))
         x, y = self.real(a).value, self.real(b).value
         text = f"{text_of(a)} if {text_of(condition)} else {text_of(b)}"
         return Real(self.builder.where(self.flag(condition), x, y, "float64"), text)

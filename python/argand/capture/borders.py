@@ -24,10 +24,6 @@ _REPEATED = {
     *_SIGNS_AND_PARTS,
     *("mH", "adjoint", "matrix_H", "unfold", "diagonal", "linalg_diagonal"),
 }
-_RESHAPES = (
-    "view view_as reshape reshape_as _unsafe_view _reshape_alias flatten ravel unflatten "
-    "squeeze unsqueeze atleast_1d atleast_2d atleast_3d"
-)
 _EXPANSIONS = "expand expand_as broadcast_to broadcast_tensors"
 
 
@@ -44,7 +40,7 @@ def _as_complex(x: torch.Tensor, shape: object) -> torch.Tensor:
 
 # These take the source and the view's shape. Unlike the ops, they suit any strides, as kernels do.
 _BY_SHAPE: dict[str, Any] = {
-    **dict.fromkeys(_RESHAPES.split(), torch.reshape),
+    **dict.fromkeys(inverses.RESHAPES, torch.reshape),
     **dict.fromkeys(_EXPANSIONS.split(), torch.broadcast_to),
     "view_as_real": lambda x, shape: torch.view_as_real(x.resolve_conj()),
     "view_as_complex": _as_complex,

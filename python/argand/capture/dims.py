@@ -18,7 +18,7 @@ from argand.torch_internals import DimSpec
 Marks = list[DimSpec | None]  # one for each axis of a tensor, one for an int, none for a float
 
 _RESERVED = {"min", "max", "mod", "signed", *keyword.kwlist}
-_AUTO = DimSpec(None, None, None, may_be_static=True)
+_AUTO = DimSpec(may_be_static=True)
 
 
 def symbol_name(wanted: str, taken: Collection[str]) -> str:
@@ -175,7 +175,7 @@ def declare(
                 f"{where}, but '{dimension.argument}' set {spec.name} = {dimension.example}"
             )
         if axis is None:
-            add(argument, None, DimSpec(None, None, None), example, spec.derive(dimension.symbol))
+            add(argument, None, DimSpec(), example, spec.derive(dimension.symbol))
         return spec.derive(dimension.symbol)
 
     # Tensors come first, so that a Dim that marks an axis takes its value from there.

@@ -149,9 +149,7 @@ class Exported:
 
         def add(wanted: str, example: int, argument: str, axis: int | None) -> Dimension:
             name = symbol_name(wanted, [dimension.name for dimension in self.dimensions])
-            self.dimensions.append(
-                Dimension(name, DimSpec(None, None, None), example, argument, axis)
-            )
+            self.dimensions.append(Dimension(name, DimSpec(), example, argument, axis))
             return self.dimensions[-1]
 
         for name, x in self._symbolic.items():

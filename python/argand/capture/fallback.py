@@ -16,7 +16,7 @@ from argand import torch_internals as internals
 from argand._native import Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import View, store
-from argand.capture.arithmetic import Real, symbols_in
+from argand.capture.arithmetic import Real
 from argand.capture.borders import Border
 from argand.capture.functional import returning_form, written_names
 from argand.capture.layouts import Layouts, Noted
@@ -76,7 +76,7 @@ class FallbackTracer(OpTracer):
             return None
         for step, last in self._last_uses.items():
             self._steps[last].ends.append(step)
-        views = [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in returned]
+        views = self._views_of(returned)
         as_given = {i for i, x in enumerate(views) if x in self._foreign and not x.memory.writes}
         return Externals(self._steps, device, as_given)
 
@@ -145,7 +145,7 @@ class FallbackTracer(OpTracer):
         if str(op) in aten.TABLE and not any(map(_lacks_dtype, flat_results(rehearsal.result))):
             with contextlib.suppress(UnsupportedError):
                 results = super()._build(op, leaves, structure, rehearsal)
-        operands = [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in leaves]
+        operands = self._views_of(leaves)
         if results is None:
             results = self._fall_back(op, leaves, structure, rehearsal, operands)
         self._layouts.note(Noted(op, structure, rehearsal, operands, results))
@@ -249,7 +249,7 @@ class FallbackTracer(OpTracer):
                 border.sizes if step else [],
                 border.values if step else [],
                 [shape for _, shape, _ in outputs.values()],
-                [aten.dtype_name(dtype) for _, _, dtype in outputs.values()],
+                [internals.dtype_name(dtype) for _, _, dtype in outputs.values()],
             )
             return dict(zip(outputs, values, strict=True))
 
@@ -284,9 +284,8 @@ class FallbackTracer(OpTracer):
         if kind is float:
             return self.numbers.number(Real(value, str(op)))
         size = self.builder.bind(value, "", kind is int, f"the result of {op}")
-        self.numbers.arithmetic.unbounded.update(symbols_in(size))
-        self.examples.learn(size, None)
-        return self.numbers.size(size) if kind is int else self.numbers.size(size) != 0
+        number = self.numbers.integer(size)
+        return number if kind is int else number != 0
 
 
 def _name(op: Any) -> str:
@@ -294,7 +293,7 @@ def _name(op: Any) -> str:
 
 
 def _lacks_dtype(x: object) -> bool:
-    return isinstance(x, torch.Tensor) and not _native.has_dtype(aten.dtype_name(x.dtype))
+    return isinstance(x, torch.Tensor) and not _native.has_dtype(internals.dtype_name(x.dtype))
 
 
 def _kind_of(x: Any) -> type:
@@ -311,9 +310,7 @@ def _check_result(x: Any) -> None:
 
 
 def _written(op: Any, leaves: Sequence[Any], structure: Any) -> list[torch.Tensor]:
-    args, kwargs = internals.tree_unflatten(leaves, structure)
-    names = (parameter.name for parameter in internals.schema(op).arguments)
-    given = dict(zip(names, args, strict=False)) | kwargs
+    given = internals.named_arguments(op, *internals.tree_unflatten(leaves, structure))
     found = flat_results([given.get(name) for name in written_names(op, given)])
     return [x for x in found if isinstance(x, torch.Tensor)]
 

@@ -39,7 +39,7 @@ def written_names(op: Any, arguments: Mapping[str, Any]) -> list[str]:
     parameters = internals.schema(op).arguments
     names = [p.name for p in parameters if p.alias_info and p.alias_info.is_write]
     measures = arguments.get("training", arguments.get("use_input_stats", True))
-    if op.namespace == "aten" and op.overloadpacket.__name__ in _NORMS and measures:
+    if op.namespace == "aten" and internals.op_name(op) in _NORMS and measures:
         names += ["running_mean", "running_var"]
     return names
 
@@ -47,7 +47,7 @@ def written_names(op: Any, arguments: Mapping[str, Any]) -> list[str]:
 def _twins(op: Any) -> Iterator[Any]:
     if not internals.schema(op).is_mutable or op.namespace != "aten" or str(op) in aten.TABLE:
         return
-    name = op.overloadpacket.__name__
+    name = internals.op_name(op)
     if not out_names(op):
         name = name.replace("__i", "__") if name.startswith("__i") else name.removesuffix("_")
     for twin in internals.overloads(getattr(torch.ops.aten, name, None)):

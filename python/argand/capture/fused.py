@@ -32,9 +32,7 @@ def _reads_only_the_first(user: Node) -> bool:
 
 
 def _attend(op: Any, *args: Any, **kwargs: Any) -> list[torch.Tensor | None]:
-    schema = internals.schema(op)
-    given: dict[str, Any] = {p.name: p.default_value for p in schema.arguments} | kwargs
-    given.update(zip((p.name for p in schema.arguments), args, strict=False))
+    given = internals.named_arguments(op, args, kwargs)
     names = "query", "key", "value", "attn_bias", "dropout_p", "is_causal"
     query, key, *rest = (given.setdefault(name, None) for name in names)
     # Its causal mask starts from the last query and key, and not from the first.
@@ -43,4 +41,4 @@ def _attend(op: Any, *args: Any, **kwargs: Any) -> list[torch.Tensor | None]:
     result = torch.ops.aten.scaled_dot_product_attention.default(
         query, key, *rest, scale=given["scale"], enable_gqa=True
     )
-    return [result] + [None] * (len(schema.returns) - 1)
+    return [result] + [None] * (len(internals.schema(op).returns) - 1)

@@ -16,7 +16,14 @@ import torch
 
 from argand import torch_internals as internals
 from argand._native import Size
-from argand.capture.arithmetic import Arithmetic, NotSymbolicError, Term, python_type, text_of
+from argand.capture.arithmetic import (
+    Arithmetic,
+    NotSymbolicError,
+    Term,
+    python_type,
+    symbols_in,
+    text_of,
+)
 from argand.capture.branches import free_answer
 from argand.capture.examples import Examples
 from argand.capture.steps import Steps
@@ -54,6 +61,12 @@ class Numbers:
 
     def size(self, size: Size) -> Any:
         return self.number(size, self.examples.value(size))
+
+    def integer(self, size: Size, example: int | None = None) -> Any:
+        """For a newly bound int that is no tensor's size, and so may be of any magnitude."""
+        self.arithmetic.unbounded.update(symbols_in(size))
+        self.examples.learn(size, example)
+        return self.size(size)
 
     def apply(self, name: str, *operands: "Node") -> "Node":
         plain = _PLAIN.get(name) or getattr(operator, name, None) or getattr(math, name)

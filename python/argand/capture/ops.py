@@ -16,7 +16,7 @@ from argand import torch_internals as internals
 from argand._native import Predicate, Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import Call, View, store, track
-from argand.capture.arithmetic import Real, symbols_in
+from argand.capture.arithmetic import Real
 from argand.capture.examples import Examples
 from argand.capture.functional import functional_form, keyword_names, out_names
 from argand.capture.numbers import Complex, Numbers, node_of
@@ -50,7 +50,7 @@ class TracedTensor(internals.TensorWithoutData):
 
 
 @dataclass(frozen=True)
-class Weight:
+class TracedWeight:
     """A tensor that the model holds, which becomes an argument of the program."""
 
     name: str
@@ -71,7 +71,7 @@ class OpTracer(internals.OpMode):
         self.examples = Examples()
         self.numbers = Numbers(steps, self.examples)
         self.tokens = Tokens(steps)
-        self.weights: list[Weight] = []
+        self.weights: list[TracedWeight] = []
         self.arguments: list[View] = []
         """The inputs' and the weights'."""
         self.contiguous: Collection[str] = ()
@@ -86,7 +86,7 @@ class OpTracer(internals.OpMode):
             name = f"self.{name}"
         self._names.add(name)
         try:
-            value = self.builder.argument(name, aten.dtype_name(dtype), shape)
+            value = self.builder.argument(name, internals.dtype_name(dtype), shape)
         except UnsupportedError as error:
             raise UnsupportedError(f"argument '{name}': {error}") from None
         if name in self.contiguous:
@@ -112,8 +112,11 @@ class OpTracer(internals.OpMode):
             if isinstance(tensor, TracedTensor) or internals.is_fake(tensor):
                 self.steps.fail(f"'{name}', a tensor whose origin was not traced")
             self._weight_views[id(tensor)] = self.argument(name, tensor.dtype, tensor.shape)
-            self.weights.append(Weight(name, tensor, is_literal))
+            self.weights.append(TracedWeight(name, tensor, is_literal))
         return self._weight_views[id(tensor)]
+
+    def _views_of(self, items: Sequence[object]) -> list[View | None]:
+        return [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in items]
 
     def operand(self, x: Any) -> Any:
         """A tensor or a number, as rows take it."""
@@ -142,9 +145,7 @@ class OpTracer(internals.OpMode):
         number = aten.find_row(op).apply(aten.Op(self.builder, None, []), op, [value], {})
         if isinstance(number, Value):
             return self.numbers.number(Real(number, "item"))
-        self.numbers.arithmetic.unbounded.update(symbols_in(number))
-        self.examples.learn(number, None)
-        return self.numbers.size(number)
+        return self.numbers.integer(number)
 
     def unify(self, a: View, b: View) -> bool:
         """Requires equal shapes, unless they differ in the example."""
@@ -173,7 +174,7 @@ class OpTracer(internals.OpMode):
                 number = self.item(args[0])
             return number if op in _ITEMS else bool(number)
 
-        self.steps.locate(op.overloadpacket.__name__.strip("_"))
+        self.steps.locate(internals.op_name(op).strip("_"))
         if op.overloadpacket in _RESHAPES and isinstance(args[-1], list):
             self._check_rank(len(args[-1]))
         if twin := self._twin(op, args):
@@ -232,7 +233,10 @@ class OpTracer(internals.OpMode):
                 raise
 
     def _check_rank(self, rank: int) -> None:
-        """PyTorch's rule for a reshape takes minutes for a rank that the builder would refuse."""
+        """Asks the builder first, as PyTorch's rule for a reshape takes minutes for a huge rank.
+
+        The limit and its message are the dialect's, so this builds a tensor that nothing uses.
+        """
         if rank > _HIGH_RANK:
             self.builder.expand(self.builder.constant(0, "int64"), [1] * rank)
 
@@ -275,7 +279,7 @@ class OpTracer(internals.OpMode):
         self, op: Any, target: torch.Tensor, source: torch.Tensor, operands: list[View]
     ) -> None:
         view, result = self.view_of(target), self.view_of(source)
-        value = self.builder.convert(self.operand(source), aten.dtype_name(target.dtype))
+        value = self.builder.convert(self.operand(source), internals.dtype_name(target.dtype))
         is_own = view is view.base and not view.memory.relatives[0].argument
         if out_names(op) and is_own and any(size.constant == 0 for size in view.shape):
             resized = View.of_result(value, result.is_contiguous)
@@ -294,7 +298,7 @@ class OpTracer(internals.OpMode):
     ) -> Sequence[Any]:
         """Gives a view for each tensor among the results, and a number for each number."""
         row, examples, result = aten.find_row(op), rehearsal.operands, rehearsal.result
-        views = [self.view_of(x) if isinstance(x, torch.Tensor) else None for x in leaves]
+        views = self._views_of(leaves)
         operands = [self.operand(x) for x in leaves]
         call = Call(self.builder, op, row, operands, structure, examples, result, self.examples)
         return [None] if result is None and call.build() is None else track(call, views, self.steps)
@@ -328,7 +332,7 @@ class OpTracer(internals.OpMode):
         if not isinstance(example, torch.Tensor):
             return None
         try:
-            zero = self.builder.constant(0, aten.dtype_name(example.dtype))
+            zero = self.builder.constant(0, internals.dtype_name(example.dtype))
         except UnsupportedError:
             zero = self.builder.constant(0, "float32")
         shape = [size if type(size) is int else 1 for size in example.shape]

@@ -14,6 +14,7 @@ from argand.capture.guards import implies
 from argand.capture.promises import promised
 from argand.holders import is_plain_object
 from argand.interface import children
+from argand.structures import class_name
 
 _LITERAL_KEYS = (str, int, bool, bytes, type(None))
 
@@ -118,7 +119,7 @@ def _quoted(key: object) -> str:
 
 
 def _path_of(kind: type) -> str | None:
-    path = f"{kind.__module__}:{kind.__qualname__}"
+    path = class_name(kind)
     with contextlib.suppress(ValueError, AttributeError):
         if kind.__module__ in sys.modules and pkgutil.resolve_name(path) is kind:
             return path

@@ -10,13 +10,13 @@ from typing import Any
 import torch
 
 from argand._native import Size, Value
-from argand.capture.arithmetic import Real, symbols_in
+from argand.capture.arithmetic import Real, as_size
 from argand.capture.calls import CallTracer
 from argand.capture.dims import Argument, Dimension
 from argand.capture.interrupts import Interrupts
 from argand.capture.location import Location
 from argand.capture.numbers import Complex, NoHashError, is_dynamic, node_of, type_of
-from argand.capture.ops import OpTracer, Weight
+from argand.capture.ops import OpTracer, TracedWeight
 from argand.capture.shadows import Shadows
 from argand.capture.steps import Steps
 from argand.capture.updates import declare_updates
@@ -43,7 +43,7 @@ class Trace:
     returned: list[Any]  # the tensors and dynamic numbers that the first `results` are
 
     @property
-    def weights(self) -> list[Weight]:
+    def weights(self) -> list[TracedWeight]:
         """The function's arguments are the inputs, and then these."""
         return self.tracer.weights
 
@@ -100,7 +100,7 @@ def trace(
 def _extents(tracer: OpTracer, argument: Argument) -> list[Any]:
     x = argument.example
     if isinstance(x, torch.Tensor):
-        return [[tracer.examples.value(Size(0) + size) for size in argument.shape]]
+        return [[tracer.examples.value(as_size(size)) for size in argument.shape]]
     return [x.real, x.imag] if isinstance(x, complex) else [x]
 
 
@@ -133,9 +133,7 @@ def _declare(
         if dimension.axis is None:
             i = [argument.name for argument in arguments].index(dimension.argument)
             size = builder.bind(inputs[i], dimension.name, True, f"argument '{dimension.argument}'")
-            tracer.examples.learn(size, dimension.example)
-            numbers.arithmetic.unbounded.update(symbols_in(size))
-            inputs[i] = numbers.size(size)
+            inputs[i] = numbers.integer(size, dimension.example)
         for condition in dimension.conditions():
             builder.require(condition)
     steps.origin = None

@@ -1,7 +1,7 @@
 """A program as an ONNX model: its inputs, weights, outputs and metadata."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import torch
 from onnx import ModelProto, ValueInfoProto, helper
@@ -9,7 +9,7 @@ from onnx import ModelProto, ValueInfoProto, helper
 from argand import _native
 from argand._native import IROp, IRValue, Size
 from argand.errors import UnsupportedError
-from argand.interface import Outputs, Shape, Slot
+from argand.interface import Outputs, Slot
 from argand.onnx import layout
 from argand.onnx.graph import BOOL, DTYPES, F64, I64, DType, Graph, Value, all_axes
 from argand.onnx.sizes import Sizes
@@ -23,11 +23,6 @@ OPSET = 20
 def _describe(name: str, dtype: DType, shape: Sequence[Size]) -> ValueInfoProto:
     dims = [str(size) if size.constant is None else size.constant for size in shape]
     return helper.make_tensor_value_info(name, dtype, dims)
-
-
-def _result_slots(outputs: Outputs) -> Iterator[Slot]:
-    for leaf in outputs.leaves:
-        yield from (x for x in (leaf if isinstance(leaf, Shape) else [leaf]) if isinstance(x, Slot))
 
 
 class _Model:
@@ -89,7 +84,7 @@ class _Model:
 
     def finish(self, outputs: Outputs, arguments: Sequence[Value], values: Sequence[Value]) -> None:
         results, marks = self.function.body.results, self.function.attributes["res_attrs"]
-        slots = list(_result_slots(outputs))
+        slots = outputs.slots
         finals: dict[int, tuple[Value, list[Size], bool]] = {}
         for i, (x, result, mark) in enumerate(zip(values, results, marks, strict=True)):
             name = "output" if len(slots) == 1 else f"output_{i}"

@@ -23,6 +23,19 @@ def schema(op: OpOverload) -> torch.FunctionSchema:
     return op._schema
 
 
+def op_name(op: Any) -> str:
+    """Without its namespace and its overload, as "add"."""
+    return str(op.overloadpacket.__name__)
+
+
+def named_arguments(op: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """By their names in the schema and in its order, with the defaults filled in."""
+    return {
+        p.name: args[i] if i < len(args) else kwargs.get(p.name, p.default_value)
+        for i, p in enumerate(schema(op).arguments)
+    }
+
+
 def overloads(function: object) -> list[OpOverload]:
     """The ops that a call may become, if it is to an op or to one of PyTorch's built-ins."""
     if isinstance(function, OpOverload):

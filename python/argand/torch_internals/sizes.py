@@ -47,9 +47,9 @@ def finite_bound(value: Any) -> int | None:
 class DimSpec:
     """A `torch.export.Dim` of any kind. It marks a size that is `derive(symbol)`."""
 
-    name: str | None
-    min: int | None
-    max: int | None
+    name: str | None = None
+    min: int | None = None
+    max: int | None = None
     may_be_static: bool = False
     derive: Callable[[Any], Any] = lambda symbol: symbol
 

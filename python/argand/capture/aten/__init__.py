@@ -36,6 +36,6 @@ from argand.capture.aten import (  # noqa: F401
     spectral,
     views,
 )
-from argand.capture.aten.table import TABLE, Aliasing, Op, Row, dtype_name, find_row
+from argand.capture.aten.table import TABLE, Aliasing, Op, Row, find_row
 
-__all__ = ["TABLE", "Aliasing", "Op", "Row", "dtype_name", "find_row"]
+__all__ = ["TABLE", "Aliasing", "Op", "Row", "find_row"]

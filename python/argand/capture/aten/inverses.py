@@ -6,8 +6,11 @@ from typing import Any
 
 import torch
 
+from argand import torch_internals as internals
 from argand._native import Size, Value
+from argand.capture.arithmetic import as_size
 from argand.capture.aten.table import Op, is_complex
+from argand.capture.aten.views import slice_end
 from argand.errors import UnsupportedError
 
 
@@ -24,7 +27,7 @@ class Write:
 
     @property
     def name(self) -> str:
-        return str(self.target.overloadpacket.__name__)
+        return internals.op_name(self.target)
 
     def view(self) -> Value:
         return self.pieces()[self.piece]
@@ -34,6 +37,10 @@ _IDENTITIES = (
     "alias contiguous detach detach_ positive to type_as chalf conj_physical "
     "dropout feature_dropout alpha_dropout feature_alpha_dropout"
 )
+_RESHAPES = (
+    "view view_as reshape reshape_as _unsafe_view _reshape_alias flatten ravel unflatten "
+    "squeeze unsqueeze atleast_1d atleast_2d atleast_3d"
+)
 _PERMUTATIONS = "permute transpose swapaxes swapdims t mT numpy_T movedim moveaxis"
 _CUTS = (
     "slice narrow split split_with_sizes chunk tensor_split hsplit vsplit dsplit "
@@ -41,6 +48,7 @@ _CUTS = (
 )
 _IMPLIED_AXES = {"vsplit": 0, "hsplit": 1, "dsplit": 2}  # A list's `hsplit` wraps around to 0.
 IN_POSITION = f"{_IDENTITIES} conj _conj _neg_view real imag".split()
+RESHAPES = _RESHAPES.split()
 PERMUTATIONS = _PERMUTATIONS.split()
 SELECTIONS = ["select", "unbind"]
 PARTS = [*SELECTIONS, *_CUTS.split()]
@@ -69,8 +77,7 @@ def _identity(write: Write, view: Value) -> Value:
     return view
 
 
-@_inverse("view view_as reshape reshape_as _unsafe_view _reshape_alias flatten ravel unflatten")
-@_inverse("squeeze unsqueeze atleast_1d atleast_2d atleast_3d")
+@_inverse(_RESHAPES)
 def _reshape(write: Write, view: Value) -> Value:
     return write.op.builder.reshape(view, write.source.shape)
 
@@ -131,9 +138,7 @@ def _view_as_complex(write: Write, view: Value) -> Value:
 @_inverse("slice")
 def _slice(write: Write, view: Value) -> Value:
     axis, start, end, step = (write.arguments[name] for name in ("dim", "start", "end", "step"))
-    if isinstance(end, int) and end == torch.iinfo(torch.int64).max:
-        end = None
-    return write.op.builder.slice_scatter(write.source, view, axis, start, end, step)
+    return write.op.builder.slice_scatter(write.source, view, axis, start, slice_end(end), step)
 
 
 @_inverse("select unbind")
@@ -173,4 +178,4 @@ def part(write: Write) -> tuple[int, Size, Size, Size]:
         first = (start + (Size(0) - start).max(0).min(1) * size).min(size - length).max(0)
     else:  # What lies before it tells where it is, once wrapped and clamped.
         first = write.op.builder.slice(source, axis, None, start, 1).shape[axis]
-    return axis, first, Size(0) + arguments.get("step", 1), length
+    return axis, first, as_size(arguments.get("step", 1)), length

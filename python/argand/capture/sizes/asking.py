@@ -31,8 +31,7 @@ def by_rule(
     if not (function := RULES.get(str(op)) or RULES.get(str(op.overloadpacket))):
         return None
     args, kwargs = internals.tree_unflatten([as_sizes(tracer, x) for x in leaves], structure)
-    omitted = internals.schema(op).arguments[len(args) :]
-    arguments = [*args, *(kwargs.get(p.name, p.default_value) for p in omitted)]
+    arguments = list(internals.named_arguments(op, args, kwargs).values())
     spec = inspect.getfullargspec(function)
     arguments = arguments if spec.varargs else arguments[: len(spec.args) - 1]
     with tracer.running_fakes():

@@ -1,4 +1,8 @@
-"""Size rules for activations, normalizations, embeddings and recurrent layers."""
+"""Size rules for activations, normalizations, embeddings and recurrent layers.
+
+Most of these ops also have a row. But a row may refuse an op's options, as those for training, or
+need more of its sizes than eager does.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -11,7 +11,8 @@ import torch
 from argand import torch_internals as internals
 from argand._native import Builder, Predicate, Size
 from argand.capture.aliasing import View
-from argand.capture.sizes.rules import Shape, as_size, is_empty
+from argand.capture.arithmetic import as_size
+from argand.capture.sizes.rules import Shape, is_empty
 from argand.capture.subscripts import is_mask
 
 # Unless its result is empty, each of these keeps every value of its operand.
@@ -28,7 +29,7 @@ class Positions:
 
     def follow(self, op: Any, args: Sequence[Any], kwargs: Any, result: View, example: Any) -> None:
         """Among the arguments, a tensor is its view and a dynamic int its size."""
-        name = op.overloadpacket.__name__
+        name = internals.op_name(op)
         if example.dtype in (torch.int32, torch.int64):
             ends = self._ends_of(name, args, kwargs, result.shape)
             if internals.schema(op).is_mutable:
@@ -58,7 +59,7 @@ class Positions:
 
     def check(self, op: Any, args: Sequence[Any], examples: Sequence[Any], result: View) -> None:
         """Requires that the op's indices are in range. `examples` are its arguments there."""
-        name = op.overloadpacket.__name__
+        name = internals.op_name(op)
         uses = []
         if name == "embedding":
             uses = [(args[1], 0)]

@@ -15,12 +15,13 @@ import torch
 
 from argand import torch_internals as internals
 from argand._native import Predicate, Size
+from argand.capture.arithmetic import as_size
 from argand.capture.expressions import evaluate
 from argand.capture.ops import OpTracer
 from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.asking import Question, as_sizes, by_rule
 from argand.capture.sizes.inference import Inferred, infer
-from argand.capture.sizes.rules import Needs, as_size
+from argand.capture.sizes.rules import Needs
 from argand.capture.sizes.trials import Point
 from argand.errors import UnsupportedError
 from argand.externals import flat_results
@@ -106,7 +107,7 @@ class Predictor:
         self, op: Any, leaves: Sequence[Any], structure: Any, rehearsal: Rehearsal, count: int
     ) -> Guess | None:
         tracer = self._tracer
-        needs = _Assumptions(tracer.numbers, op.overloadpacket.__name__)
+        needs = _Assumptions(tracer.numbers, internals.op_name(op))
         if shapes := by_rule(tracer, needs, op, leaves, structure, count):
             return shapes
         if torch.Tag.pointwise in op.tags:

@@ -15,6 +15,7 @@ import torch
 
 from argand import torch_internals as internals
 from argand._native import Predicate, Size
+from argand.capture.arithmetic import as_size
 from argand.capture.numbers import Numbers, node_of
 
 Shape = list[Size]
@@ -88,10 +89,6 @@ def eager_takes(function: Callable[..., Any], shape: tuple[int, ...], *options: 
         except RuntimeError:
             return False
     return True
-
-
-def as_size(x: Integer) -> Size:
-    return x if isinstance(x, Size) else Size(x)
 
 
 def is_equal(a: Integer, b: Integer) -> Predicate:

@@ -10,6 +10,7 @@ from argand import torch_internals as internals
 from argand._native import Predicate, Size, Value
 from argand.capture import aten
 from argand.capture.aliasing import Call, View
+from argand.capture.arithmetic import as_size
 from argand.capture.expressions import evaluate
 from argand.capture.functional import functional_form
 from argand.capture.location import Location
@@ -19,7 +20,7 @@ from argand.capture.rehearsal import Rehearsal
 from argand.capture.sizes.asking import Question, as_sizes, by_rule
 from argand.capture.sizes.inference import Inferred, infer
 from argand.capture.sizes.positions import Positions
-from argand.capture.sizes.rules import Needs, Shape, as_size, is_equal
+from argand.capture.sizes.rules import Needs, Shape, is_equal
 from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
 
@@ -108,7 +109,7 @@ class SizeTracer(OpTracer):
         return views
 
     def _needs(self, op: Any) -> Needs:
-        return Needs(self.numbers, op.overloadpacket.__name__)
+        return Needs(self.numbers, internals.op_name(op))
 
     def _broadcast(self, op: Any, leaves: Sequence[Any]) -> Shape:
         needs = self._needs(op)

@@ -6,11 +6,11 @@ from typing import Any
 import torch.nn.functional as F
 
 from argand._native import Size
+from argand.capture.arithmetic import as_size
 from argand.capture.sizes.rules import (
     Integer,
     Needs,
     Shape,
-    as_size,
     eager_takes,
     is_empty,
     per_axis,
