@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from layouts import misaligned, transposed
 from workloads import Sizes, Spec, Workload, Z, c64, c128, normalise, prod, scalar_mul, wiener
 
 
@@ -18,15 +19,6 @@ class Case(Workload):
 
     def inputs(self, sizes: Sizes, seed: int = 0) -> tuple[Tensor, ...]:
         return tuple(map(self.lay_out, super().inputs(sizes, seed)))
-
-
-def transposed(x):
-    return x.mT.contiguous().mT
-
-
-def misaligned(x):
-    """One element past the start of a cache line."""
-    return x.new_empty(x.numel() + 1)[1:].view_as(x).copy_(x)
 
 
 def broadcast(z, gains):

@@ -5,7 +5,6 @@ import functools
 import io
 import os
 import re
-import subprocess
 import sys
 import types
 from dataclasses import dataclass
@@ -15,10 +14,9 @@ import pytest
 import torch
 from markdown_it import MarkdownIt
 
-import argand
+import checkout
+from checkout import BUILD, ROOT
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(argand.__file__).parents[2]
 PAGES = ["README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
 
 
@@ -103,10 +101,7 @@ def run_shell(script, folder):
         "CXX": cmake_setting("CMAKE_CXX_COMPILER"),
         "CXXFLAGS": "-Wall -Werror",
     }
-    command = ["bash", "-euo", "pipefail", "-c", script]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, script + done.stdout + done.stderr
-    return done.stdout
+    return checkout.run("bash", "-euo", "pipefail", "-c", script, cwd=folder, env=environment)
 
 
 def run(examples, folder):

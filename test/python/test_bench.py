@@ -4,18 +4,18 @@ import importlib
 import os
 import re
 import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import torch
 
 import argand
+from checkout import ROOT
 
 
 @pytest.fixture
 def bench(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "tools")
+    monkeypatch.syspath_prepend(ROOT / "tools")
     return lambda name: importlib.import_module(f"bench.{name}")
 
 

@@ -14,15 +14,13 @@ import pytest
 import torch
 
 import argand
+from checkout import BUILD, ROOT, run
 
 np = pytest.importorskip("numpy")
 
 import c_runtime as api  # noqa: E402
 from c_runtime import Device, DType, Failure, tensor  # noqa: E402
 from harness import DYNAMIC, randn, real  # noqa: E402
-
-BUILD = Path(argand.__file__).parents[2]
-ROOT = Path(__file__).parents[2]
 
 
 class Mixer(torch.nn.Module):
@@ -425,12 +423,6 @@ def test_calls_that_write_a_weight_take_turns(counter):
         assert sorted(pool.map(call, range(200))) == list(range(1, 201))
     counter.refit({"calls": np.float32(10)})
     assert call(None) == 11
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_on_a_simulated_gpu(mixer_path, counter_path, views_path):

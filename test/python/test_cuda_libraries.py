@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -12,11 +11,11 @@ import pytest
 import torch
 
 import argand
+import checkout
+from checkout import BUILD, ROOT
 from harness import DYNAMIC, randn
 from test_targets import ptxas
 
-ROOT = Path(__file__).parents[2]
-BUILD = Path(argand.__file__).parents[2]
 DRIVER = BUILD / "test/driver"
 SITE = Path(sysconfig.get_path("purelib"))
 TOOLKIT = Path(os.environ.get("CUDA_HOME") or "/usr/local/cuda")
@@ -29,9 +28,7 @@ def run(*command, input=None, **variables):
     hidden = ("CUDA_HOME", "CUDA_PATH", "LD_LIBRARY_PATH")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     environment |= {name: str(value) for name, value in variables.items()}
-    result = subprocess.run(command, input=input, env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+    return checkout.run(*command, input=input, env=environment)
 
 
 def find(version, **variables):

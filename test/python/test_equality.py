@@ -4,11 +4,8 @@ import pytest
 import torch
 
 from equality import assert_equals_eager
+from harness import randn
 from workloads import WORKLOADS
-
-
-def randn(*shape, dtype=torch.complex64):
-    return torch.randn(shape, dtype=dtype, generator=torch.Generator().manual_seed(0))
 
 
 def assert_rejects(fn, inputs, got):

@@ -4,15 +4,16 @@ import importlib
 import os
 import sys
 import time
-from pathlib import Path
 
 import pytest
 import torch
 
+from checkout import ROOT
+
 
 @pytest.fixture
 def tools(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "tools")
+    monkeypatch.syspath_prepend(ROOT / "tools")
     return importlib.import_module
 
 

@@ -1,23 +1,17 @@
 """Inputs in any layout, through every variant of a kernel, on any number of threads."""
 
-import functools
 import re
 
 import pytest
 import torch
 
 from argand import Error
+from compiled_workloads import compiled
 from harness import DYNAMIC, Call, backends, check, compile, copy_to, randn, real, run
 from layouts import LAYOUTS, misaligned, transposed
 from workloads import WORKLOADS
 
 NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
-
-
-@functools.cache
-def compiled(name):
-    case = WORKLOADS[name]
-    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes())
 
 
 def on_plain_copies(fn):

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from manual import BUILD, cmake_setting
+from checkout import BUILD
+from manual import cmake_setting
 
 
 def run(*command, succeeds=True, **options):

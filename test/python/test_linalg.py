@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch.export import Dim
 
 import argand
+import compiled_workloads
 import test_regressions
-import test_workloads
 import upstream
 from equality import assert_equals_eager
 from exactness import cases
@@ -41,7 +41,7 @@ def build_in_iree(program):
 
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_workload(name):
-    case, program = WORKLOADS[name], test_workloads.compiled(name)
+    case, program = WORKLOADS[name], compiled_workloads.compiled(name)
     function = build(program)
     for sizes in [case.example, *case.others]:
         check(function, program, case.fn, case.inputs(sizes))
@@ -57,7 +57,7 @@ def test_regression_case(name):
 
 @pytest.mark.parametrize("name", [n for n, w in WORKLOADS.items() if w.group in ("core", "rope")])
 def test_workload_in_iree(name):
-    case, program = WORKLOADS[name], test_workloads.compiled(name)
+    case, program = WORKLOADS[name], compiled_workloads.compiled(name)
     function = build_in_iree(program)
     for sizes in [case.example, *case.others]:
         check(function, program, case.fn, case.inputs(sizes))
@@ -153,7 +153,7 @@ def test_what_the_program_refuses_is_asserted():
 
 
 def test_a_loaded_program_has_the_stage_too(tmp_path):
-    program = test_workloads.compiled("prod_arange")
+    program = compiled_workloads.compiled("prod_arange")
     program.save(tmp_path / "a.argand")
     assert argand.load(tmp_path / "a.argand").mlir("linalg") == program.mlir("linalg")
     assert "tensor<?x?x2xf32>" in program.mlir("linalg")

@@ -7,7 +7,8 @@ import re
 import pytest
 
 import manual
-from manual import PAGES, ROOT
+from checkout import ROOT
+from manual import PAGES
 
 BUILDS = "It installs packages, or builds Argand."
 WRITES = "It writes pages of the manual."

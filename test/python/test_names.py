@@ -3,17 +3,16 @@
 import builtins
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 import torch
 
 import argand
+from checkout import BUILD
 from equality import assert_equals_eager
 from harness import check, compile, randn
 from onnx_runner import Exported
 
-BUILD = Path(argand.__file__).parents[2]
 SOURCE = """
 class Model(torch.nn.Module):
     def __init__(self, key, weight):

@@ -4,7 +4,6 @@ import math
 import os
 import re
 import sys
-from pathlib import Path
 
 import onnx
 import pytest
@@ -14,6 +13,7 @@ from torch.export import Dim
 
 import argand
 from argand.onnx import files, scalars
+from checkout import ROOT
 from exactness import cases, integers
 from harness import compile_for_sizes, randn, real
 from onnx_runner import Exported
@@ -23,7 +23,6 @@ from workloads import WORKLOADS
 
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 c64, c128 = torch.complex64, torch.complex128
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)

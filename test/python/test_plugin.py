@@ -2,16 +2,16 @@
 
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import mpmath
 import numpy as np
 import pytest
 
-import argand
+import checkout
+from checkout import BUILD
 
-PLUGIN = Path(argand.__file__).parents[2] / "lib/ArgandPlugin.so"
+PLUGIN = BUILD / "lib/ArgandPlugin.so"
 PROGRAMS = Path(__file__).parent / "plugin_programs.mlir"
 # As in docs/plugin.md.
 PASSES = [
@@ -34,10 +34,7 @@ rng = np.random.default_rng(0)
 def tool(name, *arguments, text):
     llvm = Path(shutil.which("clang-22")).resolve().parents[1]
     arguments = [argument.replace("$LLVM", str(llvm)) for argument in arguments]
-    command = [llvm / "bin" / name, *arguments]
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return checkout.run(llvm / "bin" / name, *arguments, input=text)
 
 
 def lower(text):

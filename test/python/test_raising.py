@@ -1,20 +1,19 @@
 """Upstream's `linalg` and `tensor` programs, raised and compiled, against NumPy."""
 
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 import torch
 
 import argand
+import checkout
 import harness
+from checkout import BUILD, ROOT
 
 np = pytest.importorskip("numpy")
 pytestmark = pytest.mark.numeric("cpu", "simulator")
 
-BUILD = Path(argand.__file__).parents[2]
-EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+EXAMPLES = ROOT / "docs/examples"
 SHAPES = [(3, 5), (1, 1), (0, 4), (2, 0), (7, 70)]
 C64 = "complex<f32>"
 
@@ -90,10 +89,7 @@ class Function:
 
 
 def tool(name, *arguments, text):
-    command = [BUILD / "bin" / name, *arguments]
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return checkout.run(BUILD / "bin" / name, *arguments, input=text)
 
 
 @pytest.fixture

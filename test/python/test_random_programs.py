@@ -1,12 +1,12 @@
 """A minute of random programs, and checks of the machinery. `tools/dev hunt` runs many more."""
 
 import re
-from pathlib import Path
 
 import pytest
 import torch
 
 import harness
+from checkout import ROOT
 from random_programs import reference, templates
 from random_programs.growth import generate
 from random_programs.programs import Program, Step, Tensor, random_tensor
@@ -86,7 +86,7 @@ def test_a_seed_gives_the_same_program_each_time():
 
 
 def test_every_op_in_the_manuals_table_has_a_template():
-    manual = (Path(__file__).parents[2] / "docs" / "ops.md").read_text()
+    manual = (ROOT / "docs" / "ops.md").read_text()
     table = re.search(r"^\| arithmetic \|.*?\n\n", manual, re.MULTILINE | re.DOTALL)[0]
     ops = set(re.findall(r"`(?:\w+\.)*([a-zA-Z]\w*)`", table))
     lines = "\n".join(line for _, _, family in templates.FAMILIES for line in family)

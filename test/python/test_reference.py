@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import manual
-from manual import BUILD, ROOT
+from checkout import BUILD, ROOT
 
 DIALECT, PASSES = "docs/reference/dialect.md", "docs/reference/passes.md"
 SIZES = "%sizes: !argand.tensor<[B, D, K, M, N, R, S, T], f32>"

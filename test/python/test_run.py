@@ -12,13 +12,13 @@ import torch
 
 import argand
 import harness
+from checkout import BUILD, ROOT
+from compiled_workloads import compiled, each_workload
 from harness import DYNAMIC, randn, real
-from test_workloads import compiled, each_workload
 from workloads import WORKLOADS
 
 np = pytest.importorskip("numpy")
 
-BUILD = Path(argand.__file__).parents[2]
 RAW = {torch.bfloat16: "V2", torch.complex32: "V4"}
 # Each dtype as NumPy and as MLIR spell it.
 DTYPES = {
@@ -298,7 +298,7 @@ def test_benchmark(model):
 
 
 def test_help_names_every_option():
-    source = (Path(__file__).parents[2] / "tools/argand-run/Options.cpp").read_text()
+    source = (ROOT / "tools/argand-run/Options.cpp").read_text()
     text = start("--help")
     assert all(option in text for option in re.findall(r'"(--?[a-z]+)"', source))
 

@@ -21,9 +21,9 @@ from torch.utils import _pytree as pytree
 import argand
 import version1
 from argand import Error, FormatError, ShapeError, _native, package
+from compiled_workloads import compiled, each_workload
 from equality import assert_equals_eager
 from harness import DYNAMIC, check, compile, randn, real, run
-from test_workloads import compiled, each_workload
 from version1 import Frame, Mixer
 from workloads import WORKLOADS
 

@@ -1,6 +1,5 @@
 """`argand.simulate`, and what the simulator shows of the PTX: its traffic, grids and targets."""
 
-import functools
 import math
 
 import pytest
@@ -8,6 +7,7 @@ import torch
 
 import argand
 from argand import Error, ShapeError, _native
+from compiled_workloads import compiled
 from equality import assert_equals_eager
 from harness import DYNAMIC, Call, compile, randn, real
 from workloads import WORKLOADS
@@ -15,19 +15,13 @@ from workloads import WORKLOADS
 pytestmark = pytest.mark.numeric("simulator")
 
 NAMES = [name for name, case in WORKLOADS.items() if case.group in ("core", "rope")]
-CHIPS = ["sm_75", "sm_80", "sm_90", "sm_120"]
+CHIPS = ("sm_75", "sm_80", "sm_90", "sm_120")
 VARIANTS = ["wide", "dense", "strided"]
 SECTOR = 32  # bytes
 
 f16, bf16, f32, f64 = torch.float16, torch.bfloat16, torch.float32, torch.float64
 c64, c128 = torch.complex64, torch.complex128
 INTEGERS = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
-
-
-@functools.cache
-def compiled(name):
-    case = WORKLOADS[name]
-    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes(), target=CHIPS)
 
 
 def check_each_chip(call):
@@ -46,7 +40,7 @@ def small_inputs(case):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_workload_on_each_chip(name):
     case = WORKLOADS[name]
-    check_each_chip(Call(compiled(name), case.fn, small_inputs(case)))
+    check_each_chip(Call(compiled(name, CHIPS), case.fn, small_inputs(case)))
 
 
 @pytest.mark.filterwarnings("ignore:Casting complex values to real")
@@ -79,7 +73,8 @@ def traffic_cases():
 def test_accesses_are_coalesced(name, sizes):
     case = WORKLOADS[name]
     inputs = case.inputs(sizes)
-    record = Call(compiled(name), case.fn, inputs).check_on("simulator", architecture="sm_90")
+    call = Call(compiled(name, CHIPS), case.fn, inputs)
+    record = call.check_on("simulator", architecture="sm_90")
     outputs = record.outputs if isinstance(record.outputs, tuple) else (record.outputs,)
     least = sum(math.ceil(x.nbytes / SECTOR) for x in (*inputs, *outputs))
     ratio = sum(launch.sectors for launch in record.traffic) / least
@@ -103,7 +98,7 @@ def test_traffic_is_counted_exactly(length, variant):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_grid_smaller_than_the_work(name):
     case = WORKLOADS[name]
-    call = Call(compiled(name), case.fn, small_inputs(case))
+    call = Call(compiled(name, CHIPS), case.fn, small_inputs(case))
     for max_blocks in (1, 3):
         for variant in VARIANTS:
             call.check_on("simulator", variant, max_blocks=max_blocks)
@@ -116,7 +111,7 @@ def test_a_load_is_not_widened_past_the_end_of_its_buffer():
 
 @pytest.mark.parametrize("shape", [(0, 5), (3, 0)])
 def test_an_empty_launch_is_skipped(shape):
-    run = argand.simulate(compiled("scalar_mul"), randn(*shape))
+    run = argand.simulate(compiled("scalar_mul", CHIPS), randn(*shape))
     assert run.outputs.shape == shape
     assert run.launches == []
 
@@ -137,16 +132,16 @@ def test_it_takes_what_the_model_takes():
 
 
 def test_the_ptx_is_parsed_once(monkeypatch):
-    argand.simulate(compiled("prod"), randn(2, 3))
+    argand.simulate(compiled("prod", CHIPS), randn(2, 3))
     monkeypatch.setattr(_native, "Simulation", lambda *_: pytest.fail("parsed again"))
-    argand.simulate(compiled("prod"), randn(4, 5))
+    argand.simulate(compiled("prod", CHIPS), randn(4, 5))
 
 
 def test_misuse():
     with pytest.raises(ShapeError, match="'z'"):
-        argand.simulate(compiled("prod"), randn(3))
+        argand.simulate(compiled("prod", CHIPS), randn(3))
     with pytest.raises(Error, match="'z' is on device meta, but simulate takes CPU tensors"):
-        argand.simulate(compiled("prod"), randn(2, 3).to("meta"))
+        argand.simulate(compiled("prod", CHIPS), randn(2, 3).to("meta"))
     with pytest.raises(Error, match="has no PTX"):
         argand.simulate(compile(torch.neg, (randn(3),), target="cpu"), randn(3))
     with pytest.raises(Error, match="not function"):

@@ -1,6 +1,5 @@
 """Code for each CPU level and GPU architecture, and the text of each stage."""
 
-import functools
 import re
 import shutil
 import subprocess
@@ -10,8 +9,9 @@ from pathlib import Path
 import pytest
 import torch
 
-import argand
 from argand import Error
+from checkout import BUILD, run
+from compiled_workloads import compiled
 from harness import check, compile, randn
 from workloads import WORKLOADS
 
@@ -23,12 +23,6 @@ CPU_LEVELS = {
     "x86-64-v3": {"avx2", "fma", "f16c", "bmi2"},
     "x86-64-v4": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
 }
-
-
-@functools.cache
-def compiled(name, target):
-    case = WORKLOADS[name]
-    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes(), target=target)
 
 
 def ptxas():
@@ -45,11 +39,6 @@ def assert_assembles_without_spills(ptx, chip, folder):
     assert result.returncode == 0, result.stderr
     spills = re.findall(r"(\d+) bytes spill", result.stderr)
     assert set(spills) == {"0"}, result.stderr
-
-
-def argand_opt():
-    # The package is build/python/argand.
-    return Path(argand.__file__).parents[2] / "bin" / "argand-opt"
 
 
 @pytest.mark.numeric("cpu")
@@ -78,9 +67,7 @@ def test_ptxas_accepts_the_ptx_without_spills(name, chip, tmp_path):
 def test_argand_opt_reads_each_stage_back(name):
     for stage in ("input", "real", "fused"):
         text = compiled(name, "sm_90").mlir(stage)
-        result = subprocess.run([argand_opt()], input=text, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
-        assert result.stdout.strip() == text.strip()
+        assert run(BUILD / "bin/argand-opt", input=text).strip() == text.strip()
 
 
 def test_source_lines_survive_to_the_last_stage():

@@ -1,6 +1,5 @@
 """The workloads: each compiled once, and right at every size."""
 
-import functools
 import math
 
 import pytest
@@ -8,17 +7,11 @@ import torch
 from torch.export import Dim
 
 import argand
+from compiled_workloads import compiled, each_workload
 from harness import check, compile, randn, run
 from workloads import WORKLOADS
 
 NAMES = list(WORKLOADS)
-each_workload = pytest.mark.parametrize("name", NAMES)
-
-
-@functools.cache
-def compiled(name):
-    case = WORKLOADS[name]
-    return compile(case.fn, case.inputs(case.example), case.dynamic_shapes())
 
 
 @pytest.mark.numeric

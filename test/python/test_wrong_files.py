@@ -12,9 +12,8 @@ import torch
 
 import argand
 import c_runtime
+from checkout import BUILD
 from harness import real
-
-BUILD = Path(argand.__file__).parents[2]
 
 
 def write_wave(path):

@@ -3,7 +3,6 @@
 import ctypes
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -12,12 +11,12 @@ import iree.runtime
 import ml_dtypes
 import torch
 
-import argand
 from argand.launcher import CPU
+from checkout import BUILD, ROOT, run
 
 LLVM = Path(shutil.which("clang-22")).resolve().parent
-INCLUDE = Path(__file__).parents[2] / "include"
-RUNTIME = Path(argand.__file__).parents[2] / "lib/libargand_runtime.so"
+INCLUDE = ROOT / "include"
+RUNTIME = BUILD / "lib/libargand_runtime.so"
 
 # As in docs/linalg.md.
 PASSES = [
@@ -57,9 +56,7 @@ class AssertionFailed(Exception):
 
 
 def tool(name, *arguments, text=None):
-    done = subprocess.run([LLVM / name, *arguments], input=text, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return run(LLVM / name, *arguments, input=text)
 
 
 def read_signature(text):
