@@ -17,9 +17,12 @@ add_argand_library(ArgandCodegen
   CPU/CPUEmitter.cpp
   CPU/EmitFolds.cpp
   CPU/EmitKernels.cpp
+  CPU/EmitScans.cpp
   CPU/EmitTiles.cpp
+  CPU/Sleef.cpp
   CPU/Target.cpp
   Fusion/Canonicalize.cpp
+  Fusion/Estimates.cpp
   Fusion/Fuse.cpp
   Fusion/IterationSpace.cpp
   Fusion/KernelBuilder.cpp
@@ -28,7 +31,10 @@ add_argand_library(ArgandCodegen
   Fusion/Naming.cpp
   Fusion/Partition.cpp
   Fusion/Recipes.cpp
+  Fusion/Reductions.cpp
+  Fusion/Refiner.cpp
   Fusion/Sharing.cpp
+  Fusion/Traversal.cpp
   Fusion/WideJoins.cpp
   Fusion/WriteBack.cpp
   GPU/ConvertToNVVM.cpp

@@ -55,9 +55,6 @@ private:
   void emitItems(Value begin, Value end, Frame frame);
   void emitRows(Frame frame, llvm::ArrayRef<Loop> ordered);
   void emitSharingRows(Frame frame);
-  void emitScan(const Frame &frame);
-  Values scanStep(PrefixOp op, Values values, const Frame &frame) override;
-  Value spreadLast(Value value, const Frame &frame) override;
 
   Frame withLanes(Frame frame, const Loop &loop) const;
   /// The item's part of the row.
@@ -78,6 +75,11 @@ private:
   void chooseTiles();
   void transpose(Values &square);
   void emitTile(Frame frame);
+
+  // Scans, in EmitScans.cpp.
+  void emitScan(const Frame &frame);
+  Values scanStep(PrefixOp op, Values values, const Frame &frame) override;
+  Value spreadLast(Value value, const Frame &frame) override;
 
   // Folds, in EmitFolds.cpp.
   class Blocks;

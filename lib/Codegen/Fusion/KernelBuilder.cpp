@@ -8,7 +8,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelBuilder.h"
-#include "IterationSpace.h"
+#include "Reductions.h"
+#include "Refiner.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
@@ -44,30 +45,23 @@ class KernelBuilder {
 public:
   KernelBuilder(const Partition &partition, unsigned group)
       : partition(partition), group(group), work(partition.groups[group]),
-        facts(partition.phases[work.phase].facts) {
-    IterationSpace &space =
-        spaces.try_emplace(nullptr, work.domain, "#i").first->second;
-    if (work.traversal.kind == Traversal::Kind::Scan)
-      scanLoop = space.getPositions()[0][work.traversal.axes[0]];
-  }
+        facts(partition.phases[work.phase].facts), refiner(work, facts) {}
 
   FailureOr<FusedKernel> run() {
     for (unsigned round = 0;; ++round) {
       FusedKernel fused = build();
       if (tooComplex)
         return fused.kernel->emitError("an index is too complex to compute");
-      if (!refinement || round == maxRefinements)
+      if (round == maxRefinements || !refiner.refine())
         return fused;
-      std::exchange(refinement, nullptr)();
     }
   }
 
 private:
   FusedKernel build() {
-    Location location = work.outputs.empty() ? work.assertions.back()->getLoc()
-                                             : work.outputs[0].value.getLoc();
+    Location location = work.getLoc();
     OpBuilder builder(location.getContext());
-    IterationSpace &space = spaces.find(nullptr)->second;
+    const IterationSpace &space = refiner.getKernelSpace();
     FusedKernel fused;
     fused.kernel = KernelOp::create(builder, location, "kernel", Shape(),
                                     ArrayRef<int32_t>(),
@@ -238,9 +232,9 @@ private:
     if (!buffer)
       buffer = addBuffer(tensor, getRole(tensor));
     if (getRole(tensor) == BufferRole::StridedPairs)
-      suggestUnrolling(index.back(), 1);
+      refiner.suggestUnrolling(index.back(), 1);
     for (const SizeExpr &position : index)
-      suggestSplitting(position);
+      refiner.suggestSplitting(position);
     return LoadOp::create(scope.builder, tensor.getLoc(), buffer, index);
   }
 
@@ -262,7 +256,7 @@ private:
         })
         .Case([&](IndexOp source) -> Scalars {
           SizeExpr value = simplify(source.getMap().apply(index), scope)[0];
-          suggestSplitting(value);
+          refiner.suggestSplitting(value);
           return {PositionOp::create(scope.builder, op->getLoc(), value)};
         })
         .Case([&](DeinterleaveOp pairs) {
@@ -275,7 +269,7 @@ private:
           return parts;
         })
         .Case([&](InterleaveOp pairs) -> Scalars {
-          suggestUnrolling(index.back(), 1);
+          refiner.suggestUnrolling(index.back(), 1);
           Shape at(index.begin(), index.end() - 1);
           return {choose(op, index.back(), {0, 1}, 0, scope,
                          [&](size_t part, Scope &inner) {
@@ -320,6 +314,7 @@ private:
 
   Scalars computeScan(ScanOp op, const Shape &index, Scope &scope) {
     Scalars values = evaluate(op.getInputs(), index, scope);
+    const SizeExpr &scanLoop = refiner.getScanLoop();
     if (scanLoop == 0) // The axis has one element.
       return values;
     auto prefix = PrefixOp::create(scope.builder, op.getLoc(),
@@ -359,7 +354,7 @@ private:
     if (scope.facts.provesNonNegative(position - starts[half]))
       return chooseSide(false, scope);
 
-    suggestSplitting(position);
+    refiner.suggestSplitting(position);
     Predicate isBelow = Predicate::less(position, starts[half]);
     auto branch = BranchOp::create(
         scope.builder, op->getLoc(),
@@ -380,7 +375,7 @@ private:
     }
     const SizeExpr &position = index[op.getAxis()];
     if (llvm::all_equal(sizes))
-      suggestUnrolling(position, sizes[0]);
+      refiner.suggestUnrolling(position, sizes[0]);
     return choose(op, position, starts, 0, scope,
                   [&](size_t piece, Scope &inner) {
                     Shape at = index;
@@ -414,8 +409,7 @@ private:
       return total;
     }
 
-    std::string prefix = "#k" + std::to_string(spaces.size()) + ".";
-    IterationSpace &space = spaces.try_emplace(op, sizes, prefix).first->second;
+    const IterationSpace &space = refiner.getFoldSpace(op, sizes);
     auto fold = FoldOp::create(scope.builder, op.getLoc(), types,
                                Loops(space.getLoops()), op.getIdentity());
     IRMapping mapping;
@@ -432,70 +426,11 @@ private:
     return fold.getResults();
   }
 
-  //===--------------------------------------------------------------------===//
-  // Refinement
-  //===--------------------------------------------------------------------===//
-
-  /// If the expression is just the index of a loop that may be refined, that
-  /// loop and its space.
-  std::pair<IterationSpace *, const Loop *> findLoop(const SizeExpr &expr) {
-    if (std::optional<Atom> atom = expr.getAtom();
-        atom && atom->isSymbol() && expr != scanLoop)
-      for (auto &[owner, space] : spaces)
-        if (const Loop *loop = space.findLoop(atom->getName()))
-          return {&space, loop};
-    return {};
-  }
-
-  bool divides(const SizeExpr &factor, const SizeExpr &extent) const {
-    auto [quotient, remainder] = extent.divide(factor);
-    return factor != 0 && extent != 0 && remainder == 0 &&
-           facts.provesNonNegative(factor) && facts.provesNonNegative(quotient);
-  }
-
-  /// Asks to split a loop that the expression divides by a factor of its
-  /// extent.
-  void suggestSplitting(const SizeExpr &expr) {
-    expr.walk([&](const Atom &atom) {
-      if (refinement || !atom.isDivision())
-        return;
-      auto [space, loop] = findLoop(atom.getLhs());
-      if (loop && divides(atom.getRhs(), loop->extent))
-        refinement = [space, name = loop->name, factor = atom.getRhs()] {
-          space->split(name, factor);
-        };
-    });
-  }
-
-  /// Asks for loops under which `position // pieceSize` is a constant.
-  void suggestUnrolling(const SizeExpr &position, const SizeExpr &pieceSize) {
-    if (pieceSize != 1 && findLoop(position).second) {
-      auto [space, loop] = findLoop(position);
-      if (divides(pieceSize, loop->extent) &&
-          space->canUnroll(floorDiv(loop->extent, pieceSize)))
-        suggestSplitting(floorDiv(position, pieceSize));
-      return;
-    }
-    suggestSplitting(position);
-    if (refinement || pieceSize == 0)
-      return;
-    auto [space, loop] = findLoop(position.divide(pieceSize).first);
-    // A fold must keep a loop.
-    if (loop && space->canUnroll(loop->extent) &&
-        (space == &spaces.find(nullptr)->second ||
-         space->getLoops().size() > 1))
-      refinement = [space, name = loop->name] { space->unroll(name); };
-  }
-
   const Partition &partition;
   unsigned group;
   const Group &work;
   const Facts &facts;
-  /// The index of the loop that scans follow, or 0.
-  SizeExpr scanLoop;
-  /// For each reduction, and under null for the kernel itself.
-  std::map<Operation *, IterationSpace> spaces;
-  std::function<void()> refinement;
+  Refiner refiner;
   bool tooComplex = false;
 
   Block *body = nullptr;

@@ -13,149 +13,40 @@
 // kernels on either side do all else, and there is none where the buffer exists
 // already.
 //
-// A long chain of ops is cut into kernels of bounded size. Once a kernel is
-// large, it ends at the next op that is as large as any in it. In a stack of
-// layers that is the same op of some layer each time, so the kernels are equal.
-//
 //===----------------------------------------------------------------------===//
 
 #include "Partition.h"
+#include "Estimates.h"
 #include "Memory.h"
+#include "Reductions.h"
 #include "WideJoins.h"
 
-#include "argand/Codegen/Cost.h"
 #include "argand/Codegen/HostValues.h"
 #include "argand/Dialect/Transforms/Constraints.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace argand;
 using namespace mlir;
 
-/// A broadcast value is small beside its users, so storing it is nearly free.
-static constexpr int64_t maxRepeatedCost = 16;
 /// A single number is computed outside the loops, which beats a launch for it.
 static constexpr int64_t maxScalarCost = 32;
 /// About what a trip through memory costs.
 static constexpr int64_t maxDuplicatedCost = 64;
 /// Storing a value between two visits of a row would take several such trips.
 static constexpr int64_t maxRevisitedCost = 256;
-static constexpr int64_t foldCost = 1000;
-/// Counting more buffers than this would change no decision.
-static constexpr size_t maxStreams = 16;
 // These bound the size of a kernel.
 static constexpr size_t maxUses = 16;
 static constexpr int64_t maxCopies = 64;
 static constexpr unsigned maxDepth = 512;
 static constexpr size_t maxOutputs = 8;
-/// The two parts of a complex one.
-static constexpr size_t maxSections = 2;
 static constexpr unsigned maxIndexWeight = 96;
 static constexpr int64_t maxCopiedIndexWeight = 256;
-/// In units of cost. A trip through memory adds little to this much work.
-static constexpr int64_t largeKernel = 2048;
-/// A caller's tensor takes parameters, and code for any strides.
-static constexpr int64_t callersTensorSize = 64;
-/// A fold has loops of its own, and its length enters the kernel's schedule.
-static constexpr int64_t foldSize = 128;
-
-Shape argand::getReducedSizes(ReduceOp op) {
-  return Shape(llvm::map_range(op.getAxes(), [&](int64_t axis) {
-    return getShape(op.getInputs()[0])[axis];
-  }));
-}
-
-Shape argand::getOperandIndex(ReduceOp op, ArrayRef<SizeExpr> kept,
-                              ArrayRef<SizeExpr> reduced) {
-  Shape index(kept);
-  for (auto [axis, position] : llvm::zip_equal(op.getAxes(), reduced))
-    index.insert(index.begin() + axis, position);
-  return index;
-}
-
-std::optional<int64_t> argand::getUnrolledLength(ReduceOp op) {
-  std::optional<int64_t> length = product(getReducedSizes(op)).getConstant();
-  return length <= 4 ? length : std::nullopt;
-}
 
 Loops argand::getDomainLoops(const Group &group) {
   Loops loops;
   for (const SizeExpr &size : group.domain)
     loops.push_back({"#i" + std::to_string(loops.size()), size});
   return loops;
-}
-
-static bool isLongReduction(Operation *op) {
-  auto reduce = dyn_cast<ReduceOp>(op);
-  return reduce && !getUnrolledLength(reduce);
-}
-
-/// Whether nothing but `user` takes the op's results, or views of them.
-static bool servesOnly(Operation *op, Operation *user) {
-  return llvm::all_of(op->getUsers(), [&](Operation *next) {
-    return next == user ||
-           (isa<ViewOpInterface>(next) && servesOnly(next, user));
-  });
-}
-
-/// The number of elements if every symbol were of middling size.
-static double estimateCount(Value tensor) {
-  double count = 1;
-  for (const SizeExpr &size : getShape(tensor)) {
-    Substitution typical;
-    size.walk([&](const Atom &atom) {
-      if (atom.isSymbol())
-        typical.emplace(atom.getName(), 64);
-    });
-    count *= static_cast<double>(std::max<int64_t>(
-        size.substitute(typical).getConstant().value_or(1), 1));
-  }
-  return count;
-}
-
-/// Whether the op gives each element of its source many times over: all along
-/// some axis, or as overlapping windows do.
-static bool repeats(Operation *op) {
-  if (!isa<ReindexOp, GatherOp>(op))
-    return false;
-  if (estimateCount(op->getResult(0)) > 1.5 * estimateCount(op->getOperand(0)))
-    return true;
-  auto reindex = dyn_cast<ReindexOp>(op);
-  if (!reindex)
-    return false;
-  IndexMap map = reindex.getMap();
-  return llvm::any_of(
-      IndexMap::getLoops(getShape(reindex)), [&](const Loop &axis) {
-        return axis.extent != 1 &&
-               llvm::none_of(map.results, [&](const SizeExpr &position) {
-                 return position.mentions(axis.name);
-               });
-      });
-}
-
-/// The scan that the op is, or whose results alone it maps. Such a map rounds a
-/// wide total, so it is the better of the two to store.
-static ScanOp findScan(Operation *op) {
-  auto map = dyn_cast<MapOp>(op);
-  if (!map || map.getInputs().empty())
-    return dyn_cast<ScanOp>(op);
-  auto scan = map.getInputs()[0].getDefiningOp<ScanOp>();
-  bool isAlone = llvm::all_of(map.getInputs(), [&](Value input) {
-    return input.getDefiningOp() == scan;
-  });
-  return isAlone ? scan : nullptr;
-}
-
-/// How the kernel that stores the op's results has to run.
-static Traversal getTraversal(Operation *op) {
-  using Kind = Traversal::Kind;
-  if (ScanOp scan = findScan(op))
-    return {Kind::Scan, {scan.getAxis()}};
-  if (auto scatter = dyn_cast<ScatterOp>(op))
-    return {Kind::Scatter, llvm::to_vector(scatter.getKeep())};
-  if (isa<LibraryOpInterface, ExternalOp>(op))
-    return {Kind::Call};
-  return {isa<SortOp>(op) ? Kind::Sort : Kind::Map};
 }
 
 namespace {
@@ -176,37 +67,15 @@ struct Use {
   unsigned depth = 0;
 };
 
-using Streams = llvm::SmallSetVector<Value, 4>;
-
-/// An amount of code, in units of cost.
-struct OpSize {
-  int64_t own = 0;
-  /// With all that could be computed along with it, up to a limit.
-  int64_t whole = 0;
-  /// Whether storing the op would take much out of a kernel.
-  bool isCut = false;
-};
-
-struct KernelSize {
-  int64_t total = 0;
-  /// Of the ops that are cuts.
-  int64_t largest = 0;
-  DenseSet<Value> callersTensors;
-  size_t sections = 0;
-};
-
 class Partitioner {
 public:
-  Partition run(Block &body) {
-    returnOp = body.getTerminator();
-    sections = splitWideJoins(body);
+  explicit Partitioner(Block &body)
+      : body(body), returnOp(body.getTerminator()),
+        sections(splitWideJoins(body)), estimates(body, sections) {}
+
+  Partition run() {
     for (Operation &op : body) {
-      costs[&op] = estimateCost(&op);
-      opSizes[&op] = measure(&op);
-      streams[&op] = findStreams(&op);
       hasCalls |= isa<LibraryOpInterface, ExternalOp>(op);
-      if (ReduceOp reduce = findOwnReduction(&op))
-        reductions[&op] = reduce;
       auto bind = dyn_cast<BindOp>(op);
       if (&op == returnOp || (bind && !isHostValue(bind.getValue())))
         partition.phases.push_back({&op, getFactsAt(&op)});
@@ -248,55 +117,6 @@ public:
   }
 
 private:
-  /// The cost of one element, with all that would be computed along with it.
-  int64_t estimateCost(Operation *op) const {
-    if (getTraversal(op).kind != Traversal::Kind::Map || sections.contains(op))
-      return 1;
-    int64_t sum = 0, largest = 0;
-    llvm::SmallPtrSet<Operation *, 4> seen;
-    for (Value operand : op->getOperands()) {
-      Operation *source = operand.getDefiningOp();
-      if (source && !seen.insert(source).second)
-        continue;
-      int64_t cost = source ? costs.lookup(source) : 1;
-      sum = std::min(sum + cost, foldCost);
-      largest = std::max(largest, cost);
-    }
-    if (auto map = dyn_cast<MapOp>(op))
-      return sum + getCost(map.getBody().front()).getConstantTerm();
-    if (auto reduce = dyn_cast<ReduceOp>(op)) {
-      std::optional<int64_t> length = getUnrolledLength(reduce);
-      return length ? *length * (sum + 1) : foldCost;
-    }
-    if (isa<ConcatOp>(op))
-      return largest + 1;
-    // Whatever is costly and repeated gets stored.
-    return repeats(op) && sum > maxRepeatedCost ? 1 : sum;
-  }
-
-  /// The buffers of about its own size that the op reads, if nothing on the way
-  /// is stored. Each part of a pair counts as one.
-  Streams findStreams(Operation *op) const {
-    Streams found;
-    if (isa<DeinterleaveOp>(op) ||
-        getTraversal(op).kind != Traversal::Kind::Map)
-      found.insert_range(op->getResults());
-    if (!found.empty() || repeats(op))
-      return found;
-    for (Value operand : op->getOperands()) {
-      if (Operation *source = operand.getDefiningOp())
-        found.insert_range(streams.at(source));
-      else
-        found.insert(operand);
-      // Each point reads only one of a concatenation's pieces.
-      if (isa<ConcatOp>(op) || found.size() >= maxStreams)
-        break;
-    }
-    while (found.size() > maxStreams)
-      found.pop_back();
-    return found;
-  }
-
   /// Whether the kernels that use the op would read more for it than it takes
   /// to write it and read it back, as for a running sum of many branches. A
   /// write costs two reads.
@@ -304,66 +124,8 @@ private:
     llvm::SmallDenseSet<unsigned> kernels;
     for (const Use &use : opUses)
       kernels.insert(use.group);
-    return streams.at(op).size() * (kernels.size() - 1) >
+    return estimates.countStreams(op) * (kernels.size() - 1) >
            op->getNumResults() * (kernels.size() + 2);
-  }
-
-  OpSize measure(Operation *op) const {
-    if (getTraversal(op).kind != Traversal::Kind::Map || sections.contains(op))
-      return {};
-    auto map = dyn_cast<MapOp>(op);
-    int64_t own = map ? getCost(map.getBody().front()).getConstantTerm()
-                      : isLongReduction(op) * foldSize;
-    int64_t whole = own;
-    for (Value operand : op->getOperands())
-      whole += isCallersTensor(operand)
-                   ? callersTensorSize
-                   : opSizes.lookup(operand.getDefiningOp()).whole;
-    return {own, std::min(whole, largeKernel), map && whole > largeKernel / 2};
-  }
-
-  void grow(KernelSize &kernel, Operation *op) const {
-    OpSize size = opSizes.lookup(op);
-    kernel.total += size.own;
-    kernel.sections += sections.contains(op);
-    if (size.isCut)
-      kernel.largest = std::max(kernel.largest, size.own);
-    for (Value operand : op->getOperands()) {
-      // An argument is taken apart where the function starts, far from its use.
-      while (isa_and_present<DeinterleaveOp, ViewOpInterface>(
-          operand.getDefiningOp()))
-        operand = operand.getDefiningOp()->getOperand(0);
-      if (isCallersTensor(operand) &&
-          kernel.callersTensors.insert(operand).second)
-        kernel.total += callersTensorSize;
-    }
-  }
-
-  /// Whether the use's kernel has grown so large that it should end before the
-  /// op.
-  bool endsKernel(Operation *op, const Use &use) const {
-    OpSize size = opSizes.lookup(op);
-    const KernelSize &kernel = kernelSizes[use.group];
-    return size.isCut &&
-           kernel.total > (size.own >= kernel.largest ? 1 : 2) * largeKernel;
-  }
-
-  /// The long reduction that the op is, or that reaches it through maps and
-  /// views. For a map, those must serve nothing else.
-  ReduceOp findOwnReduction(Operation *op) const {
-    if (isLongReduction(op))
-      return cast<ReduceOp>(op);
-    if (!isa<MapOp, ViewOpInterface>(op) || repeats(op))
-      return nullptr;
-    for (Value operand : op->getOperands()) {
-      Operation *source = operand.getDefiningOp();
-      ReduceOp reduce = reductions.lookup(source);
-      while (reduce && isa<ViewOpInterface>(source))
-        source = source->getOperand(0).getDefiningOp();
-      if (reduce && (isa<ViewOpInterface>(op) || servesOnly(source, op)))
-        return reduce;
-    }
-    return nullptr;
   }
 
   /// If each axis of the op is a whole axis of its kernel, the kernel's others.
@@ -392,7 +154,7 @@ private:
   /// Has the kernel compute a reduction's outcome once for each row, if the
   /// rows that use it are as long as those that it reduces.
   void tryToHoist(Operation *op, Use &use) {
-    ReduceOp reduce = reductions.lookup(op);
+    ReduceOp reduce = estimates.getOwnReduction(op);
     Group &group = partition.groups[use.group];
     if (!reduce || !isa<MapOp, ReduceOp>(op) || isUnwieldy(op, use) ||
         !(use.repeated || use.guarded) ||
@@ -431,7 +193,7 @@ private:
 
   bool isUnwieldy(Operation *op, const Use &use) const {
     return use.copies > maxCopies || use.depth > maxDepth ||
-           endsKernel(op, use) ||
+           estimates.endsKernel(kernelSizes[use.group], op) ||
            llvm::any_of(use.index, [&](const SizeExpr &position) {
              return position.getWeight() > maxIndexWeight ||
                     position.getWeight() * use.copies > maxCopiedIndexWeight;
@@ -471,7 +233,7 @@ private:
         revisits(opUses[0].group) && llvm::all_of(opUses, [&](const Use &use) {
           return use.group == opUses[0].group;
         });
-    int64_t cost = costs.lookup(op);
+    int64_t cost = estimates.getCost(op);
     bool isScalar = getShape(op->getResult(0)).empty();
     if (!isScalar && savesTraffic(op, opUses))
       return true;
@@ -494,7 +256,7 @@ private:
              traversal.kind != Traversal::Kind::Sort &&
              traversal.kind != Traversal::Kind::Loan &&
              g.outputs.size() + g.assertions.size() < maxOutputs &&
-             size.total <= largeKernel && size.sections < maxSections;
+             size.hasRoom();
     });
     if (group == partition.groups.end())
       group = &partition.groups.emplace_back(
@@ -701,7 +463,7 @@ private:
 
   void propagate(Operation *op, Use use) {
     ++use.depth;
-    grow(kernelSizes[use.group], op);
+    estimates.grow(kernelSizes[use.group], op);
     Group &group = partition.groups[use.group];
     group.ops.push_back(op);
     if (findScan(op))
@@ -764,7 +526,11 @@ private:
     }
   }
 
-  Operation *returnOp = nullptr;
+  Block &body;
+  Operation *returnOp;
+  /// Of wide joins.
+  DenseSet<Operation *> sections;
+  Estimates estimates;
   /// That of the op being visited.
   unsigned phase = 0;
   /// The latest stage that runs before the phase's external calls so far.
@@ -773,14 +539,8 @@ private:
   /// Numbers each tensor of indices at each position where it is used.
   std::map<std::pair<const void *, Shape>, size_t> picks;
   Partition partition;
-  /// Of wide joins.
-  DenseSet<Operation *> sections;
-  DenseMap<Operation *, int64_t> costs;
-  DenseMap<Operation *, Streams> streams;
-  DenseMap<Operation *, OpSize> opSizes;
   /// For each group that is a kernel.
   SmallVector<KernelSize, 0> kernelSizes;
-  DenseMap<Operation *, ReduceOp> reductions;
   DenseMap<Operation *, SmallVector<Use>> uses;
   /// What calls read, with the latest stage that can write it.
   DenseMap<Value, unsigned> wanted;
@@ -789,4 +549,4 @@ private:
 };
 } // namespace
 
-Partition argand::partition(Block &body) { return Partitioner().run(body); }
+Partition argand::partition(Block &body) { return Partitioner(body).run(); }

@@ -3,7 +3,7 @@
 #ifndef ARGAND_LIB_CODEGEN_FUSION_PARTITION_H
 #define ARGAND_LIB_CODEGEN_FUSION_PARTITION_H
 
-#include "argand/Dialect/IR/Ops.h"
+#include "Traversal.h"
 
 namespace argand {
 
@@ -14,22 +14,6 @@ struct Output {
   std::optional<unsigned> result = {};
   /// The operand that alone gets the buffer, if any.
   mlir::OpOperand *consumer = nullptr;
-};
-
-/// What a kernel does at each point, apart from the values that it stores.
-struct Traversal {
-  enum class Kind : uint8_t {
-    Map,     ///< Nothing more.
-    Scan,    ///< Carries values along `axes[0]`.
-    Scatter, ///< Its outputs are scatters that keep `axes`.
-    Sort,    ///< Its one output is a sort.
-    Loan,    ///< Its one output is a caller's tensor that a call is to read.
-    Call,    ///< It is no kernel: its outputs are the results of `call`.
-  };
-  Kind kind = Kind::Map;
-  llvm::SmallVector<int64_t> axes = {};
-
-  bool operator==(const Traversal &other) const = default;
 };
 
 /// The work of one kernel, or one call.
@@ -50,6 +34,12 @@ struct Group {
   mlir::Operation *call = nullptr;
   /// What a kernel computes, last first.
   llvm::SmallVector<mlir::Operation *, 0> ops = {};
+
+  /// That of its kernel, which must have an output or an assertion.
+  mlir::Location getLoc() const {
+    return outputs.empty() ? assertions.back()->getLoc()
+                           : outputs[0].value.getLoc();
+  }
 };
 
 /// The ops up to one that reads a size from data, or up to the end. What is
@@ -86,15 +76,6 @@ Loops getDomainLoops(const Group &group);
 
 /// The block holds core ops, and ends in the op that returns its results.
 Partition partition(mlir::Block &body);
-
-/// The sizes of the axes that a reduction combines.
-Shape getReducedSizes(ReduceOp op);
-/// The position in a reduction's operands that has `reduced` on those axes.
-Shape getOperandIndex(ReduceOp op, llvm::ArrayRef<SizeExpr> kept,
-                      llvm::ArrayRef<SizeExpr> reduced);
-/// The number of elements combined, if they are so few that a loop would cost
-/// more than it saves.
-std::optional<int64_t> getUnrolledLength(ReduceOp op);
 
 } // namespace argand
 

@@ -132,9 +132,7 @@ FailureOr<FusedKernel> Recipes::build(unsigned group) {
   }
   Outcome &outcome = known->second;
   FusedKernel fused{outcome.kernel->clone(), outcome.sizes};
-  (*fused.kernel)
-      ->setLoc(work.outputs.empty() ? work.assertions.back()->getLoc()
-                                    : work.outputs[0].value.getLoc());
+  (*fused.kernel)->setLoc(work.getLoc());
   for (unsigned number : outcome.inputs)
     fused.inputs.push_back(recipe.reads[number]);
   return fused;

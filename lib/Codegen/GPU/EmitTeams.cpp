@@ -6,8 +6,7 @@
 //   fold along a row     width 1, and a team of 1, 2, 4, 32 or 256 by length
 //   fold across rows     width 32, or 4 or 8 for few columns; a team of 1,
 //                        or the rest of the block if the columns are long
-//   scan                 width 1, and a warp along a row or a thread across
-//   rows
+//   scan                 width 1; a warp along a row, a thread across rows
 //
 // The host picks these from the sizes, so one function serves them all. A team
 // lies within a warp and combines by shuffles, or else its band is the whole
