@@ -88,3 +88,11 @@ def test_vmap_of_flatten_with_a_size_from_data():
         return torch.vmap(torch.flatten, 1)(torch.stack([x[x[:, 0] > 0]] * 2))
 
     check_sizes(fn, lambda n: (real(n, 3),), (9, 1, 30))
+
+
+def test_equal_with_a_size_from_data():
+    def fn(x, y):
+        return torch.equal(x[x > 0], y), torch.equal(x[x > 0], x[x > 1])
+
+    xs = [[2, 0, 3], [2, 3, 1], [2, 0, 0], [3, 2, 0], [0, 0, 0]]
+    check_sizes(fn, lambda n: (torch.tensor(xs[n]), torch.tensor([2, 3])), range(len(xs)))

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 
 from argand import torch_internals as internals
+from argand.capture.numbers import node_of
 
 
 def _all(holds: torch.Tensor) -> Any:
@@ -12,7 +13,17 @@ def _all(holds: torch.Tensor) -> Any:
 
 
 def _equal(input: torch.Tensor, other: torch.Tensor) -> Any:
-    return input.ndim == other.ndim and input.shape == other.shape and _all(input == other)
+    """A size from data cannot be held to its example, so it is compared as the elements are."""
+    if input.ndim != other.ndim:
+        return False
+    fits: Any = True
+    for axis, (a, b) in enumerate(zip(input.shape, other.shape, strict=True)):
+        if (node := node_of(a == b)) and node.example is None:
+            fits &= a == b
+            input, other = (x.narrow(axis, 0, torch.sym_min(a, b)) for x in (input, other))
+        elif a != b:
+            return False
+    return fits & _all(input == other)
 
 
 def _allclose(*args: Any, **kwargs: Any) -> Any:
