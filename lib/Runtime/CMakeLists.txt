@@ -9,6 +9,7 @@ set_source_files_properties(CPU/Fourier/AVX512Kernels.cpp CPU/Matrices/Panels.cp
 add_library(ArgandRuntime STATIC
   AliasView.cpp
   Backend.cpp
+  Call.cpp
   Checks.cpp
   CPU/CPUBackend.cpp
   CPU/Features.cpp
@@ -41,6 +42,7 @@ add_library(ArgandRuntime STATIC
   File/Manifest.cpp
   File/Package.cpp
   Memory.cpp
+  Message.cpp
   Overlap.cpp
   ${program_sources}
   Routines.cpp

@@ -317,15 +317,15 @@ SizeChecker::describeOrigins(std::span<const uint32_t> symbols) const {
 }
 
 std::string SizeChecker::describeShape(const Buffer &buffer) const {
-  std::string axes;
+  std::vector<std::string> axes;
   std::vector<uint32_t> symbols;
   for (const Formula &formula : buffer.shape) {
-    axes += concat(axes.empty() ? "" : ", ", formula.text);
+    axes.push_back(formula.text);
     for (uint32_t symbol : formula.symbols)
       if (std::ranges::find(symbols, symbol) == symbols.end())
         symbols.push_back(symbol);
   }
-  return concat("shape [", axes, "]", describeOrigins(symbols));
+  return concat("shape [", join(axes), "]", describeOrigins(symbols));
 }
 
 Expected<SizeValues> runtime::checkCall(const Plan &plan,
@@ -344,10 +344,7 @@ MaybeError runtime::checkResults(const Plan &plan, const ExternalCall &call,
                                  std::span<const TensorView> results,
                                  const SizeValues &sizes) {
   auto describe = [](DType dtype, std::span<const int64_t> shape) {
-    std::string axes;
-    for (int64_t size : shape)
-      axes += concat(axes.empty() ? "" : ", ", size);
-    return concat(getName(dtype), " [", axes, "]");
+    return concat(getName(dtype), " ", printShape(shape));
   };
   for (size_t i = 0; i < results.size(); ++i) {
     const TensorView &result = results[i];

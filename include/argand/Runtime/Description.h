@@ -5,8 +5,6 @@
 
 #include "argand/Runtime/Package.h"
 
-#include <span>
-
 namespace argand::runtime {
 
 /// An input, a result or a weight.
@@ -53,11 +51,6 @@ struct Description {
 /// The position of the alias that gives this one's layout. An input that is
 /// returned after `x.t_()` has the layout that replaces its own.
 size_t findLayout(const Plan &plan, size_t alias);
-
-/// The items with commas between them.
-std::string join(std::span<const std::string> items);
-/// As in `[2, 3]`.
-std::string printShape(std::span<const int64_t> shape);
 
 } // namespace argand::runtime
 

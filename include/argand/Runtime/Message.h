@@ -6,6 +6,7 @@
 #include "argand/Runtime/Error.h"
 
 #include <concepts>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,11 @@ std::string concat(const Pieces &...pieces) {
   (appendTo(text, pieces), ...);
   return text;
 }
+
+/// The items with commas between them.
+std::string join(std::span<const std::string> items);
+/// As in `[2, 3]`.
+std::string printShape(std::span<const int64_t> shape);
 
 /// As in ` (model.py:41: q * k)`, or nothing if the source is unknown.
 inline std::string citeSource(std::string_view source) {

@@ -52,13 +52,13 @@ MaybeError CPUBackend::load(const Code &code) {
   if (code.image.empty())
     return std::nullopt;
 
-  std::string missing;
+  std::vector<std::string> missing;
   for (const std::string &feature : code.features)
     if (!hostHasFeature(feature))
-      missing += concat(missing.empty() ? "" : ", ", feature);
+      missing.push_back(feature);
   if (!missing.empty())
     return makeError(Error::Kind::Unsupported, "the program was compiled for ",
-                     code.architecture, ", but this CPU lacks ", missing);
+                     code.architecture, ", but this CPU lacks ", join(missing));
 
   Expected<SharedObject> object = SharedObject::openImage(code.image);
   if (!object)

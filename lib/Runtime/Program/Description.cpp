@@ -165,20 +165,6 @@ Description::Description(const Package &package) {
     targets.push_back(each.code.architecture);
 }
 
-std::string runtime::join(std::span<const std::string> items) {
-  std::string text;
-  for (size_t i = 0; i < items.size(); ++i)
-    text += concat(i == 0 ? "" : ", ", items[i]);
-  return text;
-}
-
-std::string runtime::printShape(std::span<const int64_t> shape) {
-  std::string text;
-  for (int64_t size : shape)
-    text += concat(text.empty() ? "" : ", ", size);
-  return concat("[", text, "]");
-}
-
 std::string Description::print() const {
   std::string text = concat("targets: ", join(targets), "\n");
   auto list = [&](std::string_view title,

@@ -99,12 +99,13 @@ MaybeError Program::checkInputCount(size_t count) const {
   size_t expected = description.inputs.size();
   if (count == expected)
     return std::nullopt;
-  std::string names;
+  std::vector<std::string> names;
+  names.reserve(expected);
   for (const TensorDescription &input : description.inputs)
-    names += concat(names.empty() ? "" : ", ", input.names.front());
+    names.push_back(input.names.front());
   return makeError(Error::Kind::Argument, "the program takes ", expected,
-                   expected == 1 ? " input" : " inputs", citeSource(names),
-                   ", but the call has ", count);
+                   expected == 1 ? " input" : " inputs",
+                   citeSource(join(names)), ", but the call has ", count);
 }
 
 Expected<std::vector<Tensor>> Program::run(std::span<const TensorView> inputs,
