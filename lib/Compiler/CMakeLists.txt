@@ -8,9 +8,11 @@ add_argand_library(ArgandCompiler
   LibraryCalls.cpp
   Linker.cpp
   Lives.cpp
+  OverflowChecks.cpp
   PlanWriter.cpp
   Pointwise.cpp
   SizeWriter.cpp
   SourceFile.cpp
   Sources.cpp
+  Variants.cpp
   LINK ArgandPipelines ArgandRuntime ${ARGAND_LLD_LIBRARIES})

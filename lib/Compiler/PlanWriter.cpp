@@ -4,9 +4,11 @@
 
 #include "LibraryCalls.h"
 #include "Lives.h"
+#include "OverflowChecks.h"
 #include "Pointwise.h"
 #include "SizeWriter.h"
 #include "Sources.h"
+#include "Variants.h"
 #include "argand/Codegen/HostValues.h"
 #include "argand/Codegen/Indexing.h"
 #include "argand/Compiler/DTypes.h"
@@ -83,52 +85,6 @@ private:
     sizes.addSymbol(symbol, {{}, value, binding->argument, binding->axis});
   }
 
-  /// A kernel's arithmetic wraps around, so the host tries the part of each
-  /// index that is the same at every point. A divisor may rightly be zero in an
-  /// empty launch, so divisions by sizes are left out.
-  void checkForOverflow(const SizeExpr &index, const Substitution &values,
-                        Location location) {
-    SizeExpr fixed;
-    for (const Term &term : index.getTerms()) {
-      bool isFixed = true;
-      SizeExpr(term).walk([&](const Atom &atom) {
-        isFixed &= atom.isSymbol()
-                       ? values.contains(std::string_view(atom.getName()))
-                       : !atom.isDivision() || atom.getRhs().getConstant();
-      });
-      if (isFixed) {
-        fixed = fixed + SizeExpr(term).substitute(values);
-        continue;
-      }
-      for (const Atom &atom : term.factors)
-        for (const SizeExpr &operand : {atom.getLhs(), atom.getRhs()})
-          checkForOverflow(operand, values, location);
-    }
-    std::optional<Atom> alone = fixed.getAtom();
-    if (fixed.getConstant() || (alone && alone->isSymbol()) ||
-        !triedForOverflow.insert(fixed).second)
-      return;
-    runtime::Formula rule = sizes.getFormula(fixed);
-    rule.value = sizes.getNode(SizeOpcode::Equal, rule.value, rule.value);
-    rule.text = "abs(" + rule.text + ") < 2**63";
-    plan.constraints.push_back(
-        {rule, describe(location), sizes.getReads(rule.value)});
-  }
-
-  void checkForOverflow(KernelOp kernel, const Substitution &values) {
-    kernel.walk([&](Operation *op) {
-      auto check = [&](const SizeExpr &index) {
-        checkForOverflow(index, values, op->getLoc());
-      };
-      if (auto position = dyn_cast<PositionOp>(op))
-        check(position.getValue());
-      else if (auto load = dyn_cast<LoadOp>(op))
-        llvm::for_each(load.getIndex(), check);
-      else if (auto branch = dyn_cast<BranchOp>(op))
-        branch.getCondition().walkSizes(check);
-    });
-  }
-
   /// Whether the op is a step on the way to a size that the host computes.
   static bool feedsOnlyHost(Operation *op) {
     return isa<MapOp, IndexOp>(op) && getShape(op->getResult(0)).empty() &&
@@ -159,7 +115,7 @@ private:
   }
 
   //===--------------------------------------------------------------------===//
-  // Buffers and steps
+  // Buffers and the signature
   //===--------------------------------------------------------------------===//
 
   runtime::Buffer describeBuffer(Value tensor) {
@@ -276,77 +232,9 @@ private:
     return success();
   }
 
-  /// `ids` has the assertion's number in the place of a `status` buffer.
-  runtime::Variant getVariant(LaunchOp launch, KernelOp kernel,
-                              VariantAttr attribute, ArrayRef<BufferId> ids) {
-    Substitution values = kernel.bindSymbols(launch.getSizes());
-    auto bind = [&](const SizeExpr &expr) { return expr.substitute(values); };
-    SmallVector<SizeId> derived;
-    for (const Loop &size : attribute.getDerived()) {
-      derived.push_back(sizes.getSize(bind(size.extent)));
-      values[size.name] = sizes.define(size.name, derived.back());
-    }
-    runtime::Variant variant;
-    if (attribute.getPasses() > 0) {
-      SizeId bytes = sizes.getSize(bind(attribute.getScratch()));
-      variant.passes = {attribute.getPasses(), addScratch(bytes)};
-    }
-    variant.name = attribute.getName().str();
-    variant.entry = attribute.getEntry().str();
-    variant.work = sizes.getSize(bind(attribute.getWork()));
-    variant.blockSize = attribute.getBlockSize();
-    Predicate condition = attribute.getCondition().mapSizes(bind);
-    for (const Predicate &conjunct : condition.getConjuncts())
-      variant.conditions.push_back(sizes.getSize(conjunct));
-
-    Layout layout{llvm::to_vector(attribute.getDenseFrom().asArrayRef()),
-                  attribute.getSigns()};
-    for (auto [number, id] : llvm::enumerate(ids))
-      if (kernel.getRole(number) != BufferRole::Status &&
-          kernel.getRole(number) != BufferRole::Scalar)
-        variant.layouts.push_back(
-            {id, static_cast<uint32_t>(layout.denseFrom[number]),
-             static_cast<uint32_t>(attribute.getAlignment()[number]),
-             layout.signs && kernel.isStrided(number)});
-
-    const Shape &divisors = attribute.getDivisors();
-    auto translate = [&](KernelParameter parameter) -> runtime::Parameter {
-      using From = KernelParameter::Kind;
-      using To = runtime::Parameter::Kind;
-      auto [kind, number, axis] = parameter;
-      switch (kind) {
-      case From::Address:
-        if (kernel.getRole(number) == BufferRole::Status)
-          return {To::Status, ids[number]};
-        return {kernel.getRole(number) == BufferRole::Scalar ? To::Value
-                                                             : To::Address,
-                ids[number]};
-      case From::Size:
-        return {To::Size, sizes.getSize(launch.getSizes()[number])};
-      case From::Stride:
-        return {To::Stride, ids[number], axis};
-      case From::Signs:
-        return {To::Signs, ids[number]};
-      case From::RunLength:
-        return {To::RunLength};
-      case From::Derived:
-        return {To::Size, derived[number]};
-      case From::Pass:
-        return {To::Pass};
-      case From::Scratch:
-        return {To::Address,
-                variant.passes.value_or(runtime::Passes()).scratch};
-      case From::Reciprocal:
-      case From::Shift:
-        break;
-      }
-      return {kind == From::Shift ? To::Shift : To::Reciprocal,
-              sizes.getSize(bind(divisors[number]))};
-    };
-    for (KernelParameter parameter : getParameters(kernel, attribute))
-      variant.parameters.push_back(translate(parameter));
-    return variant;
-  }
+  //===--------------------------------------------------------------------===//
+  // Steps
+  //===--------------------------------------------------------------------===//
 
   void writeLaunch(LaunchOp launch) {
     auto kernel = tables.lookupNearestSymbolFrom<KernelOp>(
@@ -372,10 +260,12 @@ private:
     }
 
     Substitution values = kernel.bindSymbols(launch.getSizes());
-    checkForOverflow(kernel, values);
+    overflowChecks.add(kernel, values);
     runtime::Launch step{kernel.getSymName().str(), {}, 0};
     for (auto variant : kernel.getVariantsAttr().getAsRange<VariantAttr>()) {
-      step.variants.push_back(getVariant(launch, kernel, variant, ids));
+      step.variants.push_back(
+          describeVariant(launch, kernel, variant, ids, sizes,
+                          [&](SizeId bytes) { return addScratch(bytes); }));
       step.cost = sizes.getSize(variant.getCost().substitute(values));
     }
     step.writesInput = writesInput;
@@ -459,6 +349,7 @@ private:
   runtime::Plan plan;
   SymbolTableCollection tables;
   SizeWriter sizes{plan};
+  OverflowChecks overflowChecks{plan, sizes};
   DenseMap<Value, BufferId> buffers;
   struct WrittenLaunch {
     size_t step;
@@ -466,7 +357,6 @@ private:
     SmallVector<BufferId> buffers;
   };
   std::vector<WrittenLaunch> launches;
-  std::set<SizeExpr> triedForOverflow;
   /// The buffers that may be the memory of a caller's tensor.
   std::set<BufferId> loans;
   std::set<BufferId> externalResults;
