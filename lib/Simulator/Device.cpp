@@ -39,6 +39,8 @@ Device::State *argand::simulator::getCurrentDevice() { return current; }
 
 bool argand::simulator::hasCurrentContext() { return !contexts.empty(); }
 
+static bool canUseDevice() { return current && hasCurrentContext(); }
+
 Device::Device(const Limits &limits) : state(std::make_unique<State>()) {
   state->limits = limits;
   state->outer = std::exchange(current, state.get());
@@ -143,7 +145,7 @@ static Result launchKernel(Function function, unsigned gridX, unsigned gridY,
                            unsigned gridZ, unsigned blockX, unsigned blockY,
                            unsigned blockZ, unsigned sharedBytes, Stream,
                            void **parameters, void **extra) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   const Kernel &kernel = *function->kernel;
   if (extra || (!parameters && !kernel.parameters.empty()))
@@ -181,7 +183,7 @@ static Result launchKernel(Function function, unsigned gridX, unsigned gridY,
 //===----------------------------------------------------------------------===//
 
 static Result allocatePinned(void **host, size_t bytes, HostAllocation) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   *host = new std::byte[bytes];
   // The real driver does not clear it either.
@@ -192,7 +194,7 @@ static Result allocatePinned(void **host, size_t bytes, HostAllocation) {
 
 static Result getPinnedAddress(DeviceAddress *address, void *host,
                                unsigned flags) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   if (flags || !current->memory.find(host))
     return Result::InvalidValue;
@@ -210,7 +212,7 @@ static Result freePinned(void *host) {
 }
 
 static Result allocateGlobal(DeviceAddress *address, size_t bytes, Stream) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   void *start = nullptr;
   if (posix_memalign(&start, 256, bytes) != 0)
@@ -221,7 +223,7 @@ static Result allocateGlobal(DeviceAddress *address, size_t bytes, Stream) {
 }
 
 static Result freeGlobal(DeviceAddress address, Stream) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   auto *start = reinterpret_cast<void *>(address);
   if (!current->memory.find(start))
@@ -243,7 +245,7 @@ static bool canCopy(DeviceAddress address, size_t bytes, AccessKind kind) {
 
 static Result copyToHost(void *host, DeviceAddress address, size_t bytes,
                          Stream) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   if (!canCopy(address, bytes, AccessKind::Read))
     return Result::InvalidValue;
@@ -253,7 +255,7 @@ static Result copyToHost(void *host, DeviceAddress address, size_t bytes,
 
 static Result copyToDevice(DeviceAddress address, const void *host,
                            size_t bytes, Stream) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   if (!canCopy(address, bytes, AccessKind::Write))
     return Result::InvalidValue;
@@ -270,7 +272,7 @@ static Result copyOnDevice(DeviceAddress to, DeviceAddress from, size_t bytes,
 
 static Result fill(DeviceAddress address, unsigned char value, size_t bytes,
                    Stream) {
-  if (!current || contexts.empty())
+  if (!canUseDevice())
     return Result::InvalidContext;
   if (!canCopy(address, bytes, AccessKind::Write))
     return Result::InvalidValue;

@@ -124,9 +124,8 @@ void python::bindTensors(nb::module_ &module) {
   };
   auto allocate = [](const TensorSource &self,
                      const std::vector<int64_t> &shape, std::string_view name) {
-    for (int i = 0; i < dtypeCount; ++i)
-      if (auto type = static_cast<DType>(i); getName(type) == name)
-        return self.torch.allocate(shape, type, self.device);
+    if (std::optional<DType> type = runtime::parseDType(name))
+      return self.torch.allocate(shape, *type, self.device);
     throw nb::value_error("unknown dtype");
   };
   auto areOrdinary = [](const TensorSource &self, const nb::tuple &values,

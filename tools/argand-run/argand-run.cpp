@@ -182,13 +182,15 @@ static MaybeError runLoaded(Program &program, const Options &options) {
   return options.benchmark ? benchmark(program, views, options) : std::nullopt;
 }
 
+static bool isGPU(const std::string &target) {
+  return getCapability(target).has_value();
+}
+
 /// The program takes the same path as on a GPU, through the simulator's driver.
 static MaybeError simulate(std::unique_ptr<Program> opened,
                            const Options &options) {
   const std::vector<std::string> &targets = opened->getDescription().targets;
-  auto first = std::ranges::find_if(targets, [](const std::string &target) {
-    return getCapability(target).has_value();
-  });
+  auto first = std::ranges::find_if(targets, isGPU);
   if (first == targets.end())
     return refuse("a program for ", join(targets),
                   " has no PTX to simulate; add a target such as sm_90");
@@ -221,9 +223,7 @@ static MaybeError perform(const Options &options) {
   if (options.simulate)
     return simulate(std::move(*opened), options);
   if (MaybeError error = program.load(options.place)) {
-    if (std::ranges::any_of(description.targets, [](const std::string &target) {
-          return getCapability(target).has_value();
-        }))
+    if (std::ranges::any_of(description.targets, isGPU))
       error->message += "; --simulate runs its PTX without a GPU";
     return error;
   }

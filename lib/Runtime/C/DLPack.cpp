@@ -2,7 +2,7 @@
 
 #include "C/DLPack.h"
 
-#include "argand/Runtime/Message.h"
+#include "C/Guard.h"
 
 #include <bit>
 
@@ -73,9 +73,6 @@ static bool hasSaneStrides(const TensorView &tensor) {
 }
 
 Expected<TensorView> runtime::fromDLPack(const DLTensor &tensor, Place place) {
-  auto refuse = [](const auto &...pieces) {
-    return makeError(Error::Kind::Argument, pieces...);
-  };
   if (!canReach(place, tensor.device))
     return refuse("is on ", printDevice(tensor.device), ", but it must be on ",
                   printDevice(toDLPack(place)));
