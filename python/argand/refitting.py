@@ -1,4 +1,8 @@
-"""Finds the new value of each weight in a module or a state dict."""
+"""Finds the new value of each weight in a module or a state dict.
+
+The C interface applies the same rules in lib/Runtime/Program/Weights.cpp. Here the tensors are
+PyTorch's, of any dtype and on any device, and an error lists every problem.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any

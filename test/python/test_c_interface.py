@@ -379,6 +379,26 @@ def test_a_refused_refit_changes_nothing(mixer):
         assert_equals(mixer(*inputs()), Mixer(), *inputs())
 
 
+def test_python_takes_and_refuses_the_same_weights(mixer, mixer_path):
+    program, new = argand.load(mixer_path), Mixer(1).weights()
+    for weights in [new, {"tied": new["gain"]}, {"gain": new["gain"], "rate": new["rate"]}]:
+        mixer.refit(weights)
+        program.refit({name: torch.from_numpy(x) for name, x in weights.items()})
+    for weights in [
+        {"rate": new["rate"], "spare": new["spare"]},
+        new | {"gian": new["gain"]},
+        new | {"tied": -new["gain"]},
+        new | {"rate": new["rate"][:3]},
+        new | {"rate": new["rate"].astype(np.float64)},
+        new | {"spare": new["rate"]},
+        new | {"spare": new["gain"][:2]},
+    ]:
+        with refused("REFIT: "):
+            mixer.refit(weights)
+        with pytest.raises(argand.RefitError):
+            program.refit({name: torch.from_numpy(x) for name, x in weights.items()})
+
+
 def test_calls_during_refits_see_the_old_weights_or_the_new(mixer):
     arguments, versions, answers = inputs(4001), [Mixer(i).weights() for i in range(2)], []
 

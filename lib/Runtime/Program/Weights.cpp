@@ -1,8 +1,11 @@
 //===- Weights.cpp - The weights that a loaded program owns ---------------===//
+//
+// python/argand/refitting.py applies the same rules to PyTorch's tensors.
+//
+//===----------------------------------------------------------------------===//
 
 #include "argand/Runtime/Weights.h"
 
-#include "argand/Runtime/Description.h"
 #include "argand/Runtime/Message.h"
 
 #include <algorithm>
