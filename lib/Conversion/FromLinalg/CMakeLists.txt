@@ -3,6 +3,7 @@ add_argand_library(ArgandFromLinalg
   Prepare.cpp
   RaiseLinalg.cpp
   RaiseScalars.cpp
+  RaiseSizes.cpp
   RaiseStructuredOps.cpp
   RaiseTensorOps.cpp
   TensorBuilder.cpp

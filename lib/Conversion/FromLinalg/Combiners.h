@@ -14,8 +14,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARGAND_CONVERSION_FROMLINALG_COMBINERS_H
-#define ARGAND_CONVERSION_FROMLINALG_COMBINERS_H
+#ifndef ARGAND_LIB_CONVERSION_FROMLINALG_COMBINERS_H
+#define ARGAND_LIB_CONVERSION_FROMLINALG_COMBINERS_H
 
 #include "mlir/IR/Builders.h"
 
@@ -59,4 +59,4 @@ std::optional<Reduction> findReduction(mlir::Block &body,
 
 } // namespace argand
 
-#endif // ARGAND_CONVERSION_FROMLINALG_COMBINERS_H
+#endif // ARGAND_LIB_CONVERSION_FROMLINALG_COMBINERS_H

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ARGAND_CONVERSION_FROMLINALG_RAISER_H
-#define ARGAND_CONVERSION_FROMLINALG_RAISER_H
+#ifndef ARGAND_LIB_CONVERSION_FROMLINALG_RAISER_H
+#define ARGAND_LIB_CONVERSION_FROMLINALG_RAISER_H
 
 #include "TensorBuilder.h"
 
@@ -34,6 +34,8 @@ bool canRaise(mlir::Type type);
 mlir::Type getRaisedType(mlir::Type scalar);
 mlir::TypedAttr getRaisedNumber(mlir::TypedAttr number);
 
+/// Whether the op is an `affine.apply`, `min` or `max`.
+bool isAffine(mlir::Operation *op);
 /// `operands` are the map's dimensions and then its symbols.
 Shape applyAffineMap(mlir::AffineMap map, llvm::ArrayRef<SizeExpr> operands);
 
@@ -61,20 +63,23 @@ private:
   /// Whether an integer that no size expresses gets a symbol of its own.
   enum class Bind : uint8_t { Never, Signed, Unsigned };
 
-  // RaiseScalars.cpp
+  // RaiseSizes.cpp
   std::optional<SizeExpr> findSize(mlir::Value value, Bind bind,
                                    unsigned depth = 0);
   std::optional<SizeExpr> findArithmetic(mlir::Operation *op, Bind bind,
                                          unsigned depth);
   /// For integers outside any region, which always have a size.
   Shape getSizes(llvm::ArrayRef<mlir::OpFoldResult> integers);
+  /// Makes a constraint of a condition on sizes alone, or returns false.
+  bool requireCondition(mlir::Value condition, unsigned depth = 0);
+
+  // RaiseScalars.cpp
   mlir::Value findElements(mlir::Value scalar, Space &space);
   /// A tensor for each scalar, with its value at each point.
   Values evaluate(mlir::ValueRange scalars, Space &space);
   void raiseElementwise(mlir::Operation *op);
   /// Raises an assertion, and refuses any other op with an effect or a region.
   void raiseEffect(mlir::Operation *op, Space &space);
-  bool requireCondition(mlir::Value condition, unsigned depth = 0);
 
   // RaiseTensorOps.cpp
   void raise(mlir::Operation *op);
@@ -96,4 +101,4 @@ private:
 
 } // namespace argand
 
-#endif // ARGAND_CONVERSION_FROMLINALG_RAISER_H
+#endif // ARGAND_LIB_CONVERSION_FROMLINALG_RAISER_H

@@ -1,7 +1,7 @@
 //===- TensorBuilder.h - Core ops, with their constraints -----------------===//
 
-#ifndef ARGAND_CONVERSION_FROMLINALG_TENSORBUILDER_H
-#define ARGAND_CONVERSION_FROMLINALG_TENSORBUILDER_H
+#ifndef ARGAND_LIB_CONVERSION_FROMLINALG_TENSORBUILDER_H
+#define ARGAND_LIB_CONVERSION_FROMLINALG_TENSORBUILDER_H
 
 #include "argand/Dialect/IR/Ops.h"
 
@@ -93,4 +93,4 @@ private:
 
 } // namespace argand
 
-#endif // ARGAND_CONVERSION_FROMLINALG_TENSORBUILDER_H
+#endif // ARGAND_LIB_CONVERSION_FROMLINALG_TENSORBUILDER_H
