@@ -11,6 +11,7 @@ add_argand_library(ArgandDialect
   ReductionOps.cpp
   RepetitionOps.cpp
   Rules.cpp
+  Signature.cpp
   SizeOps.cpp
   Symbols.cpp
   Syntax.cpp

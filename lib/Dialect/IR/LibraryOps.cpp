@@ -257,6 +257,10 @@ LogicalResult CholeskyOp::inferReturnTypes(MLIRContext *,
                         op.getPairs(), types);
 }
 
+//===----------------------------------------------------------------------===//
+// external
+//===----------------------------------------------------------------------===//
+
 LogicalResult ExternalOp::verify() {
   if (!llvm::isUInt<32>(getNumber()))
     return emitOpError("needs a number that fits 32 bits, unsigned");
