@@ -1,6 +1,7 @@
 //===- Arithmetic.cpp - Element-wise ops, reductions and running totals ---===//
 
 #include "Operand.h"
+#include "Precision.h"
 
 using namespace argand;
 using namespace mlir;
@@ -17,22 +18,6 @@ Value FunctionBuilder::convert(Value x, Type elementType) {
     return constant(number.getParts().getValue(), elementType);
   return admit(
       ConvertOp::create(builder, getType(getShape(x), elementType), x));
-}
-
-/// Booleans are counted and ordered as integers.
-static Type getNumberType(Type type) {
-  return type.isInteger(1) ? IntegerType::get(type.getContext(), 64) : type;
-}
-
-/// The precision in which PyTorch computes a result of the given type.
-static Type getWorkingPart(Type result) {
-  return getWorkingType(getNumberType(getPartType(result)));
-}
-
-static Type withPart(Value x, Type part) {
-  return getTensorType(x).isComplex() && isa<FloatType>(part)
-             ? ComplexType::get(part)
-             : part;
 }
 
 /// The state of the op with the given mnemonic, which must have the interface.
@@ -93,7 +78,7 @@ Value FunctionBuilder::elementwise(StringRef name, ValueRange operands,
     if (isa<IntegerType>(getElementType(operand)) && getRank(operand) > 0 &&
         isa<FloatType>(elementType))
       operand = convert(operand, elementType);
-    converted.push_back(convert(operand, withPart(operand, part)));
+    converted.push_back(convert(operand, atPrecision(operand, part)));
   }
   if (isInteger && name == "pow")
     name = "integer_pow";
@@ -188,9 +173,9 @@ Value FunctionBuilder::reduce(StringRef name, Value x, Axes axes, bool keepAxes,
   // The elements are converted before they are combined, but a real tensor need
   // not gain zeros for that.
   x = convert(x, isa<ComplexType>(elementType)
-                     ? withPart(x, getPartType(elementType))
+                     ? atPrecision(x, getPartType(elementType))
                      : elementType);
-  state.addOperands(convert(x, withPart(x, getWorkingPart(elementType))));
+  state.addOperands(convert(x, atPrecision(x, getWorkingPart(elementType))));
   state.addAttribute("axes", builder.getDenseI64ArrayAttr(resolved));
   Value result = convert(admit(builder.create(state)), elementType);
   return keepAxes ? retype<ReshapeOp>(result, kept) : result;

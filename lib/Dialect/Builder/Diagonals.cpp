@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Axes.h"
 #include "Operand.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -17,11 +18,7 @@ SmallVector<int64_t> FunctionBuilder::putMatrixLast(int64_t rank, int64_t rows,
   columns = resolveAxis(columns, rank);
   if (rows == columns)
     refuse("a diagonal needs two different axes");
-  auto order = llvm::to_vector(llvm::seq(rank));
-  llvm::erase_if(order,
-                 [&](int64_t axis) { return axis == rows || axis == columns; });
-  order.append({rows, columns});
-  return order;
+  return putLast({rows, columns}, rank);
 }
 
 Value FunctionBuilder::diagonal(Value x, const SizeExpr &offset, int64_t rows,

@@ -1,5 +1,7 @@
 //===- Fourier.cpp - Fourier transforms over any axes ---------------------===//
 
+#include "Axes.h"
+#include "Precision.h"
 #include "argand/Dialect/Builder/FunctionBuilder.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -36,10 +38,7 @@ Value FunctionBuilder::transform(Transform kind, Value x, Axes axes,
   else if (!divisor.empty())
     unsupported("a transform cannot divide by '" + divisor + "'");
 
-  auto order = llvm::to_vector(llvm::seq(getRank(x)));
-  llvm::erase_if(order,
-                 [&](int64_t axis) { return llvm::is_contained(axes, axis); });
-  llvm::append_range(order, axes);
+  SmallVector<int64_t> order = putLast(axes, getRank(x));
   if (llvm::is_sorted(order))
     return infer<FFTOp>(kind, x, Shape(lengths), normalization);
   x = infer<FFTOp>(kind, permute(x, order), Shape(lengths), normalization);
@@ -103,7 +102,7 @@ Value FunctionBuilder::fourier(StringRef name, Value x, Axes named, Sizes given,
     if (length != -1)
       wanted[resolveAxis(axis, getRank(x))] = length;
 
-  Type part = getWorkingType(getPartType(elementType));
+  Type part = getWorkingPart(elementType);
   Type complex = ComplexType::get(part);
   bool takesReal = !givesReal && !getTensorType(x).isComplex();
   x = convert(x, takesReal ? part : complex);

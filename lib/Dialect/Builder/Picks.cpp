@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Axes.h"
 #include "Operand.h"
 
 using namespace argand;
@@ -12,12 +13,10 @@ using namespace mlir;
 
 FunctionBuilder::Picks FunctionBuilder::pickSlices(Value x, int64_t axis,
                                                    Value list) {
-  Picks picks{splice(x, axis, 1, getShape(list)),
-              {appendAxes(list, getRank(x) - axis)},
-              {axis},
-              llvm::to_vector(llvm::seq(getRank(x)))};
-  llvm::erase(picks.keep, axis);
-  return picks;
+  return {splice(x, axis, 1, getShape(list)),
+          {appendAxes(list, getRank(x) - axis)},
+          {axis},
+          getOtherAxes(axis, getRank(x))};
 }
 
 FunctionBuilder::Picks
@@ -43,13 +42,6 @@ FunctionBuilder::Values FunctionBuilder::expandAll(Values tensors,
   for (Value &tensor : tensors)
     tensor = expand(tensor, shape);
   return tensors;
-}
-
-static SmallVector<int64_t> getOtherAxes(ArrayRef<int64_t> axes, size_t rank) {
-  auto others = llvm::to_vector(llvm::seq<int64_t>(rank));
-  llvm::erase_if(others,
-                 [&](int64_t axis) { return llvm::is_contained(axes, axis); });
-  return others;
 }
 
 static Shape takeAt(ArrayRef<SizeExpr> sizes, ArrayRef<int64_t> axes) {
@@ -82,7 +74,7 @@ Value FunctionBuilder::assign(Value x, const Picks &picks, Value updates) {
     if (varied[axis] == 1)
       domain[axis] = 1;
 
-  SmallVector<int64_t> order = getOtherAxes(picks.keep, domain.size());
+  SmallVector<int64_t> order = getOtherAxes(picks.keep, std::ssize(domain));
   Shape rivals = takeAt(domain, order);
   Value turn = tabulate(
       domain, [&](Sizes at) { return linearize(takeAt(at, order), rivals); });

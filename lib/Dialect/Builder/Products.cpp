@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Operand.h"
+#include "Precision.h"
 
 #include <limits>
 
@@ -187,7 +188,7 @@ Value FunctionBuilder::einsum(ValueRange operands, Axes labels, Axes kept,
   if (operands.empty() || axes != std::ssize(labels))
     refuse("a product needs an operand, and a label for each axis");
 
-  Type number = elementType.isInteger(1) ? builder.getI64Type() : elementType;
+  Type number = getNumberType(elementType);
   Einsum einsum(*this, kept);
   for (Value operand : operands) {
     einsum.add(convert(operand, number), labels.take_front(getRank(operand)));

@@ -1,17 +1,13 @@
 //===- ShortTime.cpp - The short-time Fourier transform, and its inverse --===//
 
 #include "Operand.h"
+#include "Precision.h"
 
 using namespace argand;
 using namespace mlir;
 
 /// Where the squared windows add up to less, PyTorch does not divide by them.
 static constexpr double leastEnvelope = 1e-11;
-
-/// The type of `x` at another precision.
-static Type atPrecision(Value x, Type part) {
-  return getTensorType(x).isComplex() ? ComplexType::get(part) : part;
-}
 
 Value FunctionBuilder::centerWindow(std::optional<Value> window,
                                     const SizeExpr &width, const SizeExpr &n,
@@ -33,7 +29,7 @@ Value FunctionBuilder::stft(Value x, const SizeExpr &n, const SizeExpr &hop,
                             Type elementType) {
   if (getRank(x) != 1 && getRank(x) != 2)
     refuse("a signal needs 1 or 2 axes, not " + Twine(getRank(x)));
-  Type part = getWorkingType(getPartType(elementType));
+  Type part = getWorkingPart(elementType);
   Value weights = centerWindow(window, width, n, part);
   requireAtLeast(hop, 1, "the hop");
 
@@ -62,7 +58,7 @@ Value FunctionBuilder::stft(Value x, const SizeExpr &n, const SizeExpr &hop,
         atPrecision(getTensorType(x).isComplex() ? x : weights, part));
   Value spectra =
       fourier(oneSided ? "rfft" : "fft", frames, -1, n, divisor, elementType);
-  return permute(spectra, putMatrixLast(getRank(spectra), -1, -2));
+  return transposeMatrices(spectra);
 }
 
 Value FunctionBuilder::istft(Value x, const SizeExpr &n, const SizeExpr &hop,
@@ -83,7 +79,7 @@ Value FunctionBuilder::istft(Value x, const SizeExpr &n, const SizeExpr &hop,
 
   // A real signal comes from the first half, whether or not the rest is there.
   bool isReal = type == part;
-  x = permute(x, putMatrixLast(getRank(x), -1, -2));
+  x = transposeMatrices(x);
   SizeExpr count = getShape(x).end()[-2], bins = getShape(x).back();
   SmallVector<Predicate> fits;
   if (!oneSided.value_or(false))

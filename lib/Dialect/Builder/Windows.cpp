@@ -1,5 +1,6 @@
 //===- Windows.cpp - Sliding windows, and their sum -----------------------===//
 
+#include "Axes.h"
 #include "Operand.h"
 
 using namespace argand;
@@ -32,8 +33,7 @@ Value FunctionBuilder::overlapAdd(Value windows, int64_t axis,
   Shape domain = splice(blocks, axis, 1, ceilDiv(start + length, step));
   Value window =
       tabulate(domain, [&](Sizes at) { return at[axis] - at[last]; });
-  Picks picks{domain, {window}, {axis}, llvm::to_vector(llvm::seq(last + 2))};
-  llvm::erase(picks.keep, axis);
+  Picks picks{domain, {window}, {axis}, getOtherAxes(axis, last + 2)};
   Value sums =
       reduce("sum", read(blocks, picks), last, false, getElementType(windows));
 
