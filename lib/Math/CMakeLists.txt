@@ -11,5 +11,5 @@ add_argand_library(ArgandMath
   Portable.cpp
   Quotient.cpp
   Real.cpp
-  Shortcuts.cpp
-  Remainders.cpp)
+  Remainders.cpp
+  Shortcuts.cpp)

@@ -1,4 +1,4 @@
-//===- Formulas.cpp - Each element-wise function, on scalars --------------===//
+//===- Formulas.cpp - Arithmetic, parts, and what one op computes ---------===//
 
 #include "argand/Math/Formulas.h"
 

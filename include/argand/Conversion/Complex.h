@@ -4,11 +4,11 @@
 // of its own. A pattern gets each complex operand as two values, and replaces
 // each complex result by two:
 //
-//   auto parts = buildFormula(rewriter, op.getLoc(), op.getType(), operands,
-//                             [](ArrayRef<Number> x) {
-//                               return formulas::mul(x[0],
-//                               formulas::exp(x[1]));
-//                             });
+//   auto formula = [](ArrayRef<Number> x) {
+//     return formulas::mul(x[0], formulas::exp(x[1]));
+//   };
+//   auto parts =
+//       buildFormula(rewriter, op.getLoc(), op.getType(), operands, formula);
 //   rewriter.replaceOpWithMultiple(op, {parts});
 //
 // The patterns create ops of `arith`, `math`, `tensor` and `linalg`, which the

@@ -9,8 +9,8 @@ using namespace argand;
 using Kind = Atom::Kind;
 using Test = Predicate::Kind;
 
-/// Whether the expression holds a division, or else a minimum or maximum.
-static bool holds(const SizeExpr &expr, bool division) {
+/// Whether the expression contains a division, or else a minimum or maximum.
+static bool contains(const SizeExpr &expr, bool division) {
   bool found = false;
   expr.walk([&](const Atom &atom) {
     found |= !atom.isSymbol() && atom.isDivision() == division;
@@ -25,7 +25,7 @@ static std::optional<Predicate> remove(Test test, int64_t factor,
   if (!atom.isDivision()) {
     bool isMin = atom.getKind() == Kind::Min;
     if (test == Test::NonNegative && isMin == (factor > 0) &&
-        !holds(rest, /*division=*/false))
+        !contains(rest, /*division=*/false))
       return Predicate::all({Predicate::lessEqual(0, a * factor + rest),
                              Predicate::lessEqual(0, b * factor + rest)});
     for (const auto &[side, other] : {std::pair(a, b), {b, a}})
@@ -35,7 +35,7 @@ static std::optional<Predicate> remove(Test test, int64_t factor,
     return std::nullopt;
   }
   if (atom.getKind() != Kind::FloorDiv || b.getConstant().value_or(0) <= 0 ||
-      std::abs(factor) != 1 || holds(rest, /*division=*/true))
+      std::abs(factor) != 1 || contains(rest, /*division=*/true))
     return std::nullopt;
   SizeExpr quotient = rest * -factor;
   Predicate reaches = Predicate::lessEqual(quotient * b, a);

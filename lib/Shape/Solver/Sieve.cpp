@@ -51,9 +51,9 @@ using Polynomial = llvm::SmallVector<Wide, 3>;
 
 /// Evaluates a condition over as long a start of a progression as has one
 /// answer.
-class Pass {
+class Sweep {
 public:
-  explicit Pass(const Progression &members)
+  explicit Sweep(const Progression &members)
       : members(members), count(members.count) {}
 
   /// Whether the condition is true. Either of the last two fields can void
@@ -288,25 +288,25 @@ argand::sieve(const Domain &domain, const Predicate &given, Budget &budget) {
     applyCongruence(members, condition);
   std::vector<Domain> kept;
   while (!waiting.empty()) {
-    Pass pass(waiting.back());
+    Sweep sweep(waiting.back());
     waiting.pop_back();
-    if (pass.count == 0)
+    if (sweep.count == 0)
       continue;
     budget.spend(cost);
-    bool holds = pass.holds(condition);
-    if (!condition.isValid() || pass.failed || isVast(pass.members.first) ||
-        isVast(pass.members.step) ||
-        --pieces < pass.classes + Wide(waiting.size()) - 1)
+    bool holds = sweep.holds(condition);
+    if (!condition.isValid() || sweep.failed || isVast(sweep.members.first) ||
+        isVast(sweep.members.step) ||
+        --pieces < sweep.classes + Wide(waiting.size()) - 1)
       return std::nullopt;
 
-    Progression start = pass.members;
-    if (pass.count < start.count)
-      waiting.push_back(start.drop(pass.count));
-    start.count = pass.count;
-    if (pass.classes > 1) {
-      for (Wide member = 0; member < std::min(pass.classes, start.count);
+    Progression start = sweep.members;
+    if (sweep.count < start.count)
+      waiting.push_back(start.drop(sweep.count));
+    start.count = sweep.count;
+    if (sweep.classes > 1) {
+      for (Wide member = 0; member < std::min(sweep.classes, start.count);
            ++member)
-        waiting.push_back(start.drop(member).thin(pass.classes));
+        waiting.push_back(start.drop(member).thin(sweep.classes));
     } else if (holds) {
       std::optional<Domain> piece = start.getDomain();
       if (!piece)
