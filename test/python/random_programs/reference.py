@@ -89,7 +89,7 @@ class World:
             result = _run(step, {name: self.values[name].eager for name in step.operands})
         except (RuntimeError, IndexError, ValueError, TypeError, ArithmeticError) as error:
             raise Undefined(str(error)) from error
-        if result.ndim > 6 or result.dtype == torch.complex32:
+        if result.ndim > 6 or (result.is_complex() and result.itemsize < 8):
             raise Unstable
         return result
 
