@@ -102,8 +102,7 @@ Emitter::Values Emitter::readRun(const Access &access, const Words &words,
     load.setInvariant(access.isLoad());
     all = load;
     if (lookAhead > 0 && lanes > 1 && step > 0)
-      prefetch(address, lookAhead,
-               length * words.type.getIntOrFloatBitWidth() / 8);
+      prefetch(address, lookAhead, int64_t{length} * getByteWidth(words.type));
   }
   if (words.count == 1 && step == 1)
     return {all};

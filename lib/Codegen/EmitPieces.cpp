@@ -192,16 +192,12 @@ Value Emitter::getCell(Value result, Value piece, const Frame &frame) {
                              array, cell);
 }
 
-static unsigned getCellAlignment(Value result) {
-  return llvm::divideCeil(result.getType().getIntOrFloatBitWidth(), 8);
-}
-
 Emitter::Values Emitter::loadCells(Operation *op, Value piece,
                                    const Frame &frame) {
   return llvm::map_to_vector(op->getResults(), [&](Value result) -> Value {
     return LLVM::LoadOp::create(
         builder, getRegisterType(result.getType(), frame.lanes),
-        getCell(result, piece, frame), getCellAlignment(result));
+        getCell(result, piece, frame), getByteWidth(result.getType()));
   });
 }
 
@@ -209,7 +205,7 @@ void Emitter::storeCells(Operation *op, ValueRange values, Value piece,
                          const Frame &frame) {
   for (auto [value, result] : llvm::zip_equal(values, op->getResults()))
     LLVM::StoreOp::create(builder, value, getCell(result, piece, frame),
-                          getCellAlignment(result));
+                          getByteWidth(result.getType()));
 }
 
 //===----------------------------------------------------------------------===//

@@ -9,6 +9,7 @@
 using namespace argand;
 using namespace mlir;
 
+/// `SizeWriter::getScalar` must have an opcode for each op that this admits.
 static bool isHostArithmetic(Operation &op) {
   using namespace arith;
   auto isHeld = [](Type type) {

@@ -64,8 +64,7 @@ SmallVector<KernelParameter> argand::getParameters(KernelOp kernel,
 }
 
 unsigned Access::getElementBytes() const {
-  return llvm::divideCeil(
-      getTensorType(buffer).getElementType().getIntOrFloatBitWidth(), 8);
+  return getByteWidth(getTensorType(buffer).getElementType());
 }
 
 Indexing::Indexing(KernelOp kernel, Layout layout)

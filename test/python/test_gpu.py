@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import functools
+import gc
 
 import pytest
 import torch
@@ -95,6 +96,16 @@ def test_a_call_joins_the_current_stream_and_does_not_wait():
         assert not stream.query()
     stream.synchronize()
     assert_equals_eager_on_cpu(Model(), (values,), got)
+
+
+def test_a_program_may_be_dropped_before_its_kernels_run():
+    program, z = compile_model(), randn(300, 3).cuda()
+    program(z)
+    torch.cuda._sleep(BUSY)
+    got = program(z)
+    del program
+    gc.collect()
+    assert_equals_eager_on_cpu(Model(), (z,), got)
 
 
 def test_even_the_first_call_can_be_captured_in_a_graph():

@@ -81,6 +81,11 @@ llvm::SmallVector<KernelParameter> getParameters(KernelOp kernel,
 llvm::SmallVector<KernelParameter> getParameters(KernelOp kernel,
                                                  VariantAttr variant);
 
+/// The bytes that a scalar takes in memory.
+inline unsigned getByteWidth(mlir::Type scalar) {
+  return llvm::divideCeil(scalar.getIntOrFloatBitWidth(), 8);
+}
+
 inline bool isSort(KernelOp kernel) {
   return !kernel.getOps<SortRowsOp>().empty();
 }

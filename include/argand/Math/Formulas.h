@@ -71,7 +71,7 @@ Number sigmoid(const Number &a);
 Number sinc(const Number &a);
 Number logaddexp(const Number &a, const Number &b);
 
-// For real floats.
+// For real floats, and `atan2` for complex ones too.
 Number floor(const Number &a);
 Number ceil(const Number &a);
 Number trunc(const Number &a);

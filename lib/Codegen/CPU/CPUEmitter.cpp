@@ -106,7 +106,7 @@ void CPUEmitter::chooseStrip(bool isAcross) {
   int64_t bytes = 0;
   for (FoldOp fold : kernel.getOps<FoldOp>())
     for (Type type : fold.getResultTypes())
-      bytes += std::max(type.getIntOrFloatBitWidth() / 8, 4U);
+      bytes += std::max(getByteWidth(type), 4U);
   while (strip > lanes && strip * bytes > maxTotalsBytes)
     strip /= 2;
   vectorCount = strip / lanes;

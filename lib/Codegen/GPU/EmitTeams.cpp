@@ -99,7 +99,7 @@ void GPUEmitter::chooseFoldTeams() {
   int64_t bytes = 0;
   for (FoldOp fold : kernel.getOps<FoldOp>())
     for (Type type : fold.getResultTypes())
-      bytes += blockSize * std::max(type.getIntOrFloatBitWidth() / 8, 1U);
+      bytes += blockSize * getByteWidth(type);
   int64_t threads = bytes <= maxSharedBytes ? blockSize : warpSize;
   SizeExpr length = indexing.getRowLength(), largest = threads, isLarge;
 
