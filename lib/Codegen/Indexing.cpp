@@ -338,7 +338,8 @@ void Indexing::findVariance(Operation *op) {
     if (Operation *source = operand.getDefiningOp())
       follow(source);
   for (Region &region : op->getRegions())
-    follow(&region.front().back());
+    for (Operation &nested : region.front())
+      follow(&nested);
   variance[op] = bits;
   levels[op] = level;
   levelCount = std::max(levelCount, level + isa<FoldOp, PrefixOp>(op));

@@ -96,3 +96,14 @@ def test_equal_with_a_size_from_data():
 
     xs = [[2, 0, 3], [2, 3, 1], [2, 0, 0], [3, 2, 0], [0, 0, 0]]
     check_sizes(fn, lambda n: (torch.tensor(xs[n]), torch.tensor([2, 3])), range(len(xs)))
+
+
+def test_a_value_that_rows_share_and_only_a_nested_lookup_takes():
+    def fn(z, fill, rows):
+        z = z.clone()
+        z[:, ::2] = fill
+        raised = z.clone()
+        raised[rows] += 1j
+        return torch.vstack([z, raised])
+
+    check_sizes(fn, lambda n: (randn(n + 1, n), n / 4, torch.arange(0, n, 2)), (3, 1, 41))

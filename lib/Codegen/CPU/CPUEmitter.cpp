@@ -30,14 +30,17 @@ static SmallVector<Value> findSharedValues(const Indexing &indexing) {
     return {};
   SmallVector<Value> shared;
   size_t work = 0;
-  for (Operation &op : *indexing.getKernel().getBody()) {
+  Block &body = *indexing.getKernel().getBody();
+  for (Operation &op : body) {
     if (!indexing.varies(&op, loops.back().name) ||
         indexing.varies(&op, reuse->name))
       continue;
     op.walk([&](Operation *) { ++work; });
+    // A nested user is emitted along with the op that holds it.
     for (Value result : op.getResults())
       if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            return indexing.varies(user, reuse->name);
+            return indexing.varies(body.findAncestorOpInBlock(*user),
+                                   reuse->name);
           }))
         shared.push_back(result);
   }
