@@ -107,3 +107,26 @@ def test_a_value_that_rows_share_and_only_a_nested_lookup_takes():
         return torch.vstack([z, raised])
 
     check_sizes(fn, lambda n: (randn(n + 1, n), n / 4, torch.arange(0, n, 2)), (3, 1, 41))
+
+
+def test_a_norm_that_checks_a_size_from_data_in_python():
+    def fn(x):
+        kept = x[x[:, 0, 0] > -1]
+        return F.group_norm(kept, 1), F.instance_norm(kept.transpose(0, 2))
+
+    check_sizes(fn, lambda n: (real(n, 3, 2),), (9, 30))
+
+
+def test_a_branch_on_data_that_only_raises_is_checked_by_each_call():
+    def fn(x):
+        kept = x[x > 0]
+        assert kept.shape[0] < 3
+        if kept.shape[0] == 1:
+            raise ValueError(f"too few of {x.dtype}")
+        return kept * 2
+
+    program = compile(fn, (torch.tensor([1, 2, 0]),))
+    for x in ([0, 0, 0], [0, 4, 5]):
+        check(program, fn, (torch.tensor(x),))
+    for x in ([1, 2, 3], [0, 2, 0]):
+        check_refused(program, (torch.tensor(x),))

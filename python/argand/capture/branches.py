@@ -1,4 +1,4 @@
-"""Finds a branch whose answer does not matter, so that it needs no constraint.
+"""Reads the branch that asks about a dynamic number, for an answer that needs no example.
 
 In `n > 1 and mask is None`, Python asks about `n` first, although the whole is false for any `n`
 if there is a mask. So the bytecode after the question is followed for both answers, as far as it
@@ -11,13 +11,14 @@ import functools
 import inspect
 import re
 from types import CodeType, FrameType, NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 _PLAIN = (NoneType, bool, int, float, str)  # Testing these runs no code.
 _IDLE = ("NOP", "EXTENDED_ARG", "NOT_TAKEN")
 _VARIABLES = ("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_BORROW", "LOAD_DEREF")
 _CONSTANTS = ("LOAD_CONST", "LOAD_SMALL_INT")
 _JUMP = re.compile(r"(POP_)?JUMP_(?:FORWARD_)?IF_(TRUE|FALSE|NONE|NOT_NONE)(?:_OR_POP)?")
+_TRANSFER = re.compile("JUMP|FOR_ITER|SEND|YIELD|RETURN|RAISE")  # of control
 _COMPARISONS = {"==": True, "!=": False}
 
 
@@ -25,8 +26,14 @@ class _UnknownError(Exception):
     """What an instruction does cannot be told without running it."""
 
 
-def free_answer(frame: FrameType) -> bool | None:
-    """If the frame is testing a bool, an answer that is right whatever the bool's value."""
+class _Test(NamedTuple):
+    jump: int  # the instruction's position
+    jumps_on: bool
+    is_copy: bool
+
+
+def _find_test(frame: FrameType) -> _Test | None:
+    """The branch that the frame is about to take on a bool, if it is."""
     instructions, positions = _instructions(frame.f_code)
     if (start := positions.get(frame.f_lasti)) is None:
         return None
@@ -39,11 +46,33 @@ def free_answer(frame: FrameType) -> bool | None:
         start, is_copy = start + 1, False
     while instructions[start].opname in _IDLE:
         start += 1
-    if not (jump := _JUMP.fullmatch(instructions[start].opname)):
-        return None
+    jump = _JUMP.fullmatch(instructions[start].opname)
+    return _Test(start, jump[2] == "TRUE", is_copy) if jump else None
 
-    stacks: dict[bool, list[Any]] = {answer: [answer] * (1 + is_copy) for answer in (False, True)}
-    at = dict.fromkeys(stacks, start)
+
+def surviving_answer(frame: FrameType) -> bool | None:
+    """If the frame is testing a bool, and one answer leads straight to a `raise`, the other."""
+    if not (test := _find_test(frame)):
+        return None
+    instructions, positions = _instructions(frame.f_code)
+
+    def raises(start: int) -> bool:
+        ends = (x.opname for x in instructions[start:] if _TRANSFER.search(x.opname))
+        return next(ends, None) == "RAISE_VARARGS"
+
+    if_taken = raises(positions[instructions[test.jump].argval])
+    return None if if_taken == raises(test.jump + 1) else test.jumps_on != if_taken
+
+
+def free_answer(frame: FrameType) -> bool | None:
+    """If the frame is testing a bool, an answer that is right whatever the bool's value."""
+    if not (test := _find_test(frame)):
+        return None
+    instructions, positions = _instructions(frame.f_code)
+    stacks: dict[bool, list[Any]] = {
+        answer: [answer] * (1 + test.is_copy) for answer in (False, True)
+    }
+    at = dict.fromkeys(stacks, test.jump)
     while at[False] != at[True] or not _agree(stacks[False], stacks[True]):
         behind = min(at, key=at.__getitem__)
         try:
@@ -52,7 +81,7 @@ def free_answer(frame: FrameType) -> bool | None:
             return None
         at[behind] = at[behind] + 1 if target is None else positions[target]
     # A jump may carry the dynamic bool along, whereas the way straight on drops it.
-    return jump[2] == "FALSE"
+    return not test.jumps_on
 
 
 @functools.lru_cache(maxsize=256)

@@ -24,7 +24,7 @@ from argand.capture.arithmetic import (
     symbols_in,
     text_of,
 )
-from argand.capture.branches import free_answer
+from argand.capture.branches import free_answer, surviving_answer
 from argand.capture.examples import Examples
 from argand.capture.steps import Steps
 from argand.errors import UnsupportedError
@@ -126,6 +126,16 @@ class Node(internals.NumberNode):
         self.numbers.steps.locate()
         self.numbers.require(self.numbers.arithmetic.same(self.term, self.example))
         return self.example
+
+    def decide(self) -> bool:
+        """An `assert` on data, or an `if` that only raises, waits for it as `torch._check` does."""
+        asker = sys._getframe(1)
+        while asker.f_code.co_name == "__bool__" and asker.f_back:
+            asker = asker.f_back
+        if self.example is not None or (answer := surviving_answer(asker)) is None:
+            return bool(self.fix())
+        self.numbers.require(self.numbers.arithmetic.same(self.term, answer))
+        return answer
 
     def expect(self) -> bool:
         if self.example is not None:
@@ -276,7 +286,8 @@ class _Real:
     __array_ufunc__ = _numpy_function
 
     def __bool__(self) -> bool:
-        return bool(fixed(self if type_of(self) is bool else compute("ne", self, 0)))
+        condition = self if type_of(self) is bool else compute("ne", self, 0)
+        return node.decide() if (node := node_of(condition)) else bool(condition)
 
     def __int__(self) -> int:
         return int(fixed(compute("trunc", self)))

@@ -53,6 +53,10 @@ class NumberNode:
         """The plain number, which may become a constraint."""
         raise NotImplementedError
 
+    def decide(self) -> bool:
+        """The answer for the Python code that is testing a condition."""
+        raise NotImplementedError
+
     def expect(self) -> bool:
         """Whether a condition holds. It is taken to, if that depends on data."""
         raise NotImplementedError
@@ -65,7 +69,9 @@ class NumberNode:
             return functools.partial(self.apply, _NODE_OPERATIONS[name])
         if name in ("wrap_int", "wrap_float", "wrap_bool"):
             return self.like
-        if name in ("int_", "bool_", "guard_int", "guard_float", "guard_bool"):
+        if name == "bool_":
+            return self.decide
+        if name in ("int_", "guard_int", "guard_float", "guard_bool"):
             return lambda *where: self.fix()
         if name in ("is_int", "is_float", "is_bool"):
             return lambda: self.pytype.__name__ == name.removeprefix("is_")
