@@ -130,3 +130,15 @@ def test_a_branch_on_data_that_only_raises_is_checked_by_each_call():
         check(program, fn, (torch.tensor(x),))
     for x in ([1, 2, 3], [0, 2, 0]):
         check_refused(program, (torch.tensor(x),))
+
+
+def test_a_choice_among_many_pieces_that_llvm_would_make_a_jump_table():
+    def fn(a, b, c, x, y, rows):
+        product = torch.linalg.cross(c, torch.stack([a, b, -a], -1))
+        return torch.cat([x, y, product.diag_embed(1)], -1)[rows - 1]
+
+    def build(n):
+        rows = torch.zeros(n, n, dtype=torch.int64)
+        return randn(1), randn(1, seed=1), randn(1, 3), randn(1, 4, 4), randn(1, 4, n), rows
+
+    check_sizes(fn, build, (4, 16))

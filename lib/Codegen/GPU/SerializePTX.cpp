@@ -173,6 +173,10 @@ struct SerializePTXPass : argand::impl::SerializePTXPassBase<SerializePTXPass> {
       backend.adopt(*kernels);
       if (failed(linkLibdevice(*kernels, module.getLoc())))
         return failure();
+      // The simulator follows only direct branches.
+      for (llvm::Function &function : *kernels)
+        if (!function.isDeclaration())
+          function.addFnAttr("no-jump-tables", "true");
       backend.optimize(*kernels, "default<O2>");
       context.setOptPassGate(gate);
 
