@@ -43,6 +43,20 @@ def compile(fn, inputs=(), dynamic_shapes=None, target=None, **options):
     return argand.compile(fn, inputs, dynamic_shapes, target, **options)
 
 
+def allowing_empty_batches(fn, *tensors):
+    """With PyTorch 2.11, MKL refuses to transform an empty batch. Meta tensors give the result."""
+    try:
+        return fn(*tensors)
+    except RuntimeError as error:
+        if "DFTI" not in str(error):
+            raise
+        with torch.device("meta"):
+            result = fn(*(x.to("meta") for x in tensors))
+        if result.numel():
+            raise
+        return torch.empty_like(result, device="cpu")
+
+
 def copy_to(device, x):
     """Unlike `Tensor.to`, keeps any strides, the offset, and a lazy conjugation or negation."""
     memory = bytes_of(x).to(device, copy=True).untyped_storage()

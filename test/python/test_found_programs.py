@@ -142,3 +142,12 @@ def test_a_choice_among_many_pieces_that_llvm_would_make_a_jump_table():
         return randn(1), randn(1, seed=1), randn(1, 3), randn(1, 4, 4), randn(1, 4, n), rows
 
     check_sizes(fn, build, (4, 16))
+
+
+@pytest.mark.parametrize("name", ["fftn", "ifftn", "rfftn", "irfftn", "hfftn", "ihfftn"])
+def test_a_transform_of_axes_in_any_order(name):
+    def fn(x):
+        transform = getattr(torch.fft, name)
+        return transform(x, dim=(1, 0, 2)), transform(x, (3, 9, 4), (-1, 0, 1))
+
+    check_sizes(fn, lambda n: (real(n, 2, 3),), (8, 3))

@@ -92,7 +92,7 @@ def positions(z, w):
     order = torch.arange(z.shape[0]).flip(0) // 2
     return [
         z[1:-1, ::2],
-        z[-1] + w.diagonal(1).sum() + z.trace(),
+        z[-1] + w.diagonal(1).sum() + z.diagonal().sum(),
         torch.cat([z, w.flip(0)]).roll(2, 1).tril() * torch.stack([z, w]).flatten(0, 1),
         z.mH.reshape(-1)[None].expand(2, -1).repeat(1, 2),
         z[order] + w.index_select(0, order) + z.gather(0, order[:, None].expand_as(z)),
@@ -168,6 +168,18 @@ def short_time_transforms(z, w):
 )
 def test_complex_gradients(fn):
     check_gradients(fn, c128)
+
+
+def test_a_trace_trains_wherever_aot_autograd_takes_it():
+    """PyTorch 2.11 can differentiate it only at static sizes, whatever the backend."""
+    try:
+        torch.compile(torch.trace, backend="aot_eager", dynamic=True)(*leaves(SHAPES[0], c128, 1))
+    except RuntimeError as error:
+        assert "symbolic sizes" in str(error)
+        program = torch.compile(torch.trace, backend="argand", dynamic=False, fullgraph=True)
+        assert_trains_as_eager(program, torch.trace, leaves(SHAPES[0], c128, 1))
+    else:
+        check_gradients(lambda z, w: [z.trace() * w], c128)
 
 
 def test_transforms_at_odd_and_even_lengths():

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import nn
 
 import argand
+from harness import allowing_empty_batches
 from networks import accepts
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -143,7 +144,7 @@ def test_the_report_is_exact(name):
             torch._check(size == other.size(0))
 
     def mirror_of(operands):
-        return [torch.empty(size) for size in result_shapes(op(*operands))]
+        return [torch.empty(size) for size in result_shapes(allowing_empty_batches(op, *operands))]
 
     example = arguments(EXAMPLE)
     report = argand.explain(lambda operands: op(*operands), (example,))

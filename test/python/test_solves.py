@@ -137,6 +137,9 @@ class Whitening(torch.nn.Module):
 def test_exported_programs(is_decomposed):
     model, marks = Whitening(), [{0: DYNAMIC}] * 2
     exported = torch.export.export(model, (definite(2, 4), randn(2, 4, 5)), dynamic_shapes=marks)
-    program = compile(exported.run_decompositions() if is_decomposed else exported)
+    exported = exported.run_decompositions() if is_decomposed else exported
+    program = compile(exported)
     check(program, model, (definite(3, 4), randn(3, 4, 5)))
-    check_fails(program, model, (with_a_singular_matrix(), randn(3, 4, 5)), "linalg.cholesky")
+    # In PyTorch 2.11, decomposing drops the check from the graph.
+    if not is_decomposed or "check_errors" in str(exported.graph):
+        check_fails(program, model, (with_a_singular_matrix(), randn(3, 4, 5)), "linalg.cholesky")

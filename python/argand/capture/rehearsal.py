@@ -1,5 +1,6 @@
 """Runs an op on fake tensors with the example's sizes, which gives its dtype and eager's errors."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ aten = torch.ops.aten
 
 # For some operands, fake tensors give these another dtype than eager's.
 _MISPROMOTED = (aten.pow.Tensor_Scalar, aten.ldexp.Tensor)
+_TRANSFORM_OF_AXES = re.compile(r"aten\.fft_i?([rh]?)fft[2n]\.default")
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,12 @@ def rehearse(
         if (guess := _guess_from_data(op, args)) is not None:
             return Rehearsal(operands, guess, is_certain=False)
         asserts_numbers = not tensors and not internals.schema(op).returns
-        result = None if asserts_numbers else op(*args, **kwargs)
+        result = None if asserts_numbers else op(*_with_axes_in_order(op, args), **kwargs)
         if op in _MISPROMOTED and result is not None:
             result = result.to(_eager_dtype(op, args))
+        if result is not None and op.namespace == "aten" and "unique" in op.name():
+            # PyTorch 2.11's fakes give indices and counts the dtype of the values.
+            result = result[0], *(x.long() for x in result[1:])
         return Rehearsal(operands, result, has_examples and not stand_ins)
 
     failures = []
@@ -124,6 +129,19 @@ def _eager_dtype(op: Any, args: Sequence[Any]) -> torch.dtype:
         ]
         dtype: torch.dtype = op(*empty).dtype
     return dtype
+
+
+def _with_axes_in_order(op: Any, args: Sequence[Any]) -> Sequence[Any]:
+    """PyTorch 2.11's fakes fail on other orders. Only a real transform's last axis is special."""
+    name = _TRANSFORM_OF_AXES.fullmatch(str(op))
+    if not name or len(args) < 3 or not args[2] or not args[0].ndim:
+        return args
+    x, lengths, axes, *rest = args
+    if lengths is not None and len(lengths) != len(axes):
+        return args
+    free = len(axes) - bool(name[1])
+    order = [*sorted(range(free), key=lambda i: axes[i] % x.ndim), *range(free, len(axes))]
+    return x, lengths and [lengths[i] for i in order], [axes[i] for i in order], *rest
 
 
 def _guess_from_data(op: Any, args: Sequence[Any]) -> Any:

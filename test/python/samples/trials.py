@@ -15,7 +15,7 @@ from torch.utils import _pytree as pytree
 
 import argand
 from equality import assert_equals_eager
-from harness import copy_to, randn, run_on
+from harness import allowing_empty_batches, copy_to, randn, run_on
 from samples.kinds import CREATION, UNINITIALIZED, kind_of
 from samples.records import FAILED, REFUSED, SKIPPED, Outcome
 
@@ -65,7 +65,7 @@ class Sample:
     def eager(self, *tensors):
         """The result, and the arguments as the op leaves them."""
         tensors = [x.clone() for x in tensors]
-        return self.model(*tensors, *self.numbers), tensors
+        return allowing_empty_batches(lambda *xs: self.model(*xs, *self.numbers), *tensors), tensors
 
     def admissible(self, tensors):
         """Only a positive-definite matrix has a Cholesky factor to compare."""
