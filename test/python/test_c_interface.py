@@ -104,6 +104,17 @@ def refused(message):
     return pytest.raises(Failure, match=re.escape(message))
 
 
+def test_a_host_need_not_link_what_old_processors_call_for_halves(tmp_path):
+    path, half = tmp_path / "half.argand", torch.ones(3, dtype=torch.float16)
+    argand.compile(lambda x: (x * 1.5).floor(), (half,), target="x86-64").save(path)
+    script = (
+        "import sys, numpy, c_runtime\n"
+        "print(*c_runtime.Program(*sys.argv[1:])(numpy.array([1, 2, 5], 'float16')))"
+    )
+    printed = run(sys.executable, "-c", script, BUILD, path, cwd=Path(__file__).parent)
+    assert printed == "[1. 3. 7.]\n"
+
+
 def test_description(mixer):
     d = mixer.description
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
+#include <mutex>
 #include <system_error>
 
 #include <dlfcn.h>
@@ -65,6 +66,15 @@ Expected<SharedObject> SharedObject::open(const std::string &name) {
 }
 
 Expected<SharedObject> SharedObject::openImage(std::string_view image) {
+  // LLVM's code calls these for what a processor lacks, such as conversions of
+  // f16. An image names no library, so it sees only those of the global scope.
+  // If one is missing, an image that needs it fails by the function's name.
+  static std::once_flag shared;
+  std::call_once(shared, [] {
+    for (const char *library : {"libm.so.6", "libgcc_s.so.1"})
+      dlopen(library, RTLD_NOW | RTLD_GLOBAL);
+  });
+
   int file = memfd_create("argand-kernels", MFD_CLOEXEC);
   if (file < 0)
     return makeSystemError("memfd_create");
