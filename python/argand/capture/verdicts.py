@@ -18,10 +18,11 @@ def _equal(input: torch.Tensor, other: torch.Tensor) -> Any:
         return False
     fits: Any = True
     for axis, (a, b) in enumerate(zip(input.shape, other.shape, strict=True)):
-        if (node := node_of(a == b)) and node.example is None:
-            fits &= a == b
+        is_same = a == b
+        if (node := node_of(is_same)) and node.example is None:
+            fits &= is_same
             input, other = (x.narrow(axis, 0, torch.sym_min(a, b)) for x in (input, other))
-        elif a != b:
+        elif not is_same:
             return False
     return fits & _all(input == other)
 
