@@ -1,10 +1,12 @@
 """Code under vmap, autocast and the grad modes."""
 
+import re
+
 import pytest
 import torch
 import torch.nn.functional as F
 
-from argand import ShapeError
+from argand import Error, ShapeError
 from exactness import cases, check_exact_sizes, whole
 from harness import DYNAMIC, check, check_sizes, compile, randn, real, run
 from workloads import Program
@@ -65,6 +67,13 @@ def order(row):
         F.pad(r, (1, 1), value=len(r) / 2),
         F.fold(F.unfold(r[None, None, None], (1, 2)), (1, len(r)), (1, 2)),
     ),
+    products=lambda r: (
+        torch.kron(r, r[:2, None]),
+        r[0].kron(r),
+        torch.tensordot(r[:1, None] * r, r[1:], ([0], [-1])),
+        torch.tensordot(r[2:], r[2:, None] * r, 1),
+        torch.tensordot(r[0], r, 0),
+    ),
     nested=lambda r: torch.vmap(
         lambda a: F.pad((a * r)[None], (1, 1), "reflect").index_select(1, order(r))
     )(r),
@@ -72,6 +81,15 @@ def order(row):
 @pytest.mark.filterwarnings("ignore:There is a performance drop")
 def test_vmap_of_ops_whose_stock_rule_fixes_a_size(fn):
     check_exact_sizes(lambda z: torch.vmap(fn)(z), lambda n: (whole(n, n + 2),), (4, 1, 7))
+
+
+@pytest.mark.parametrize("dims", [-1, 3, ([0, 0], [0, 1]), ([0, 1], [1, -1]), ([0], [0, 1])])
+def test_vmap_of_tensordot_over_wrong_axes(dims):
+    fn, example = torch.vmap(lambda a: torch.tensordot(a, a, dims)), (randn(4, 3, 3),)
+    with pytest.raises(RuntimeError) as eager:
+        fn(*example)
+    with pytest.raises(Error, match=re.escape(str(eager.value)[:30])):
+        compile(fn, example, "auto")
 
 
 def autocast_regions(x):

@@ -3,6 +3,7 @@
 A rule has the parameters of its function, and returns NotImplemented to leave a call to PyTorch.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -16,13 +17,18 @@ from argand.capture.numbers import expects
 
 Rule = Callable[..., Any]
 
+# An op in place, such as `add_` or `__ior__`, an assignment, or a property.
+_KEEPS_ITS_TENSOR = re.compile(r".*[^_]_|__(i[^n]\w+|setitem|get|set|delete)__")
+
 
 def call(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    if func not in _RULES or "out" in kwargs:
+    if func not in _RULES or kwargs.get("out") is not None:
         return NotImplemented
-    if not any(map(internals.is_batched, _tensors_in(args, kwargs))):
+    leaves = internals.flatten_arguments((args, kwargs))[0]
+    tensors = [x for x in leaves if isinstance(x, torch.Tensor)]
+    if not any(map(internals.is_batched, tensors)) or (func in _ON_AXES and not tensors[0].ndim):
         return NotImplemented
-    return _RULES[func](*args, **kwargs)
+    return _RULES[func](*args, **{name: x for name, x in kwargs.items() if name != "out"})
 
 
 def with_batches_first(func: Any, args: Sequence[Any]) -> Sequence[Any]:
@@ -30,21 +36,9 @@ def with_batches_first(func: Any, args: Sequence[Any]) -> Sequence[Any]:
 
     An op in place keeps its own tensor, whose shape it may change.
     """
-    if not internals.is_in_vmap() or func.__name__.endswith("_"):
+    if not internals.is_in_vmap() or _KEEPS_ITS_TENSOR.fullmatch(func.__name__):
         return args
     return [internals.with_batch_first(x) if isinstance(x, torch.Tensor) else x for x in args]
-
-
-def _tensors_in(args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[torch.Tensor]:
-    leaves = internals.flatten_arguments((args, kwargs))[0]
-    return [x for x in leaves if isinstance(x, torch.Tensor)]
-
-
-def _with_an_axis(rule: Rule) -> Rule:
-    """Leaves a batch of single numbers to PyTorch."""
-    return lambda *args, **kwargs: (
-        rule(*args, **kwargs) if _tensors_in(args, kwargs)[0].ndim else NotImplemented
-    )
 
 
 def _as_a_row(function: Rule) -> Rule:
@@ -212,14 +206,40 @@ def _sliding(function: Rule, rank: int) -> Rule:
     return slide
 
 
-# --- Linear systems ---
+# --- Products and linear systems ---
+
+
+def _of_one_rank(*tensors: Any) -> list[Any]:
+    rank = max(x.ndim for x in tensors)
+    return [x[(None,) * (rank - x.ndim)] for x in tensors]
+
+
+def _kron(input: Any, other: Any) -> Any:
+    blocks, cells = _of_one_rank(input, other)
+    shape = [a * b for a, b in zip(blocks.shape, cells.shape, strict=True)]
+    for axis in range(0, 2 * len(shape), 2):
+        blocks, cells = blocks.unsqueeze(axis + 1), cells.unsqueeze(axis)
+    return (blocks * cells).reshape(shape)
+
+
+def _tensordot(a: Any, b: Any, dims: Any = 2) -> Any:
+    if isinstance(dims, int) and 0 <= dims <= min(a.ndim, b.ndim):
+        dims = range(-dims, 0), range(dims)
+    if not isinstance(dims, list | tuple):
+        return NotImplemented
+    left, right = list(range(a.ndim)), list(range(a.ndim, a.ndim + b.ndim))
+    for a_axis, b_axis in zip(*dims, strict=False):
+        right[b_axis] = left[a_axis]
+    kept = [label for label in left + right if (label in left) != (label in right)]
+    if any(len(kept) != a.ndim + b.ndim - 2 * len(axes) for axes in dims):
+        return NotImplemented  # The axes do not pair up.
+    return torch.einsum(a, left, b, right, kept)
 
 
 def _solve(A: Any, B: Any, *, left: bool = True) -> Any:
     holds_vectors = B.ndim == 1 or (B.ndim == A.ndim - 1 and B.shape == A.shape[:-1])
-    matrices = A, B.unsqueeze(-1) if holds_vectors else B
     # With as many axes on both sides, the batch cannot pass for one of them.
-    aligned = [x[(None,) * (max(y.ndim for y in matrices) - x.ndim)] for x in matrices]
+    aligned = _of_one_rank(A, B.unsqueeze(-1) if holds_vectors else B)
     solution = _along_axis(lambda _, a, b: torch.linalg.solve(a, b, left=left), -1, *aligned)
     return solution.squeeze(-1) if holds_vectors else solution
 
@@ -240,6 +260,7 @@ _METHODS: dict[str, Rule] = {
     "index_select": _index_select,
     **_WRITES,
 }
+# For these, PyTorch has a batch of single numbers to itself.
 _ON_AXES: dict[Any, Rule] = {
     **{
         getattr(owner, name): _METHODS[name] for name in _METHODS for owner in (torch, torch.Tensor)
@@ -258,7 +279,10 @@ _ON_AXES: dict[Any, Rule] = {
 }
 _ALONG_A_ROW = "cumsum cumprod logcumsumexp cummax cummin softmax log_softmax sort argsort"
 _RULES: dict[Any, Rule] = {
-    **{function: _with_an_axis(rule) for function, rule in _ON_AXES.items()},
+    **_ON_AXES,
+    torch.kron: _kron,
+    torch.Tensor.kron: _kron,
+    torch.tensordot: _tensordot,
     **{
         getattr(owner, name): _as_a_row(getattr(owner, name))
         for name in _ALONG_A_ROW.split()

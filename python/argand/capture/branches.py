@@ -1,9 +1,12 @@
 """Reads the branch that asks about a dynamic number, for an answer that needs no example.
 
 In `n > 1 and mask is None`, Python asks about `n` first, although the whole is false for any `n`
-if there is a mask. So the bytecode after the question is followed for both answers, as far as it
-only reads variables and tests plain values. Nothing of the model's runs, and an instruction that is
-not known here ends the path.
+if there is a mask. So `free_answer` follows the bytecode after the question for both answers, as
+far as it only reads variables and tests plain values. Nothing of the model's runs, and an
+instruction that is not known here ends the path.
+
+In `assert n > 1`, or an `if` that only raises, one answer ends the call. `surviving_answer` is the
+other, which the program then checks at each call.
 """
 
 import dis
