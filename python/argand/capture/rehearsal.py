@@ -1,6 +1,5 @@
 """Runs an op on fake tensors with the example's sizes, which gives its dtype and eager's errors."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,10 +14,6 @@ from argand.capture.subscripts import is_mask
 from argand.errors import UnsupportedError
 
 aten = torch.ops.aten
-
-# For some operands, fake tensors give these another dtype than eager's.
-_MISPROMOTED = (aten.pow.Tensor_Scalar, aten.ldexp.Tensor)
-_TRANSFORM_OF_AXES = re.compile(r"aten\.fft_i?([rh]?)fft[2n]\.default")
 
 
 @dataclass(frozen=True)
@@ -67,12 +62,7 @@ def rehearse(
         if (guess := _guess_from_data(op, args)) is not None:
             return Rehearsal(operands, guess, is_certain=False)
         asserts_numbers = not tensors and not internals.schema(op).returns
-        result = None if asserts_numbers else op(*_with_axes_in_order(op, args), **kwargs)
-        if op in _MISPROMOTED and result is not None:
-            result = result.to(_eager_dtype(op, args))
-        if result is not None and op.namespace == "aten" and "unique" in op.name():
-            # PyTorch 2.11's fakes give indices and counts the dtype of the values.
-            result = result[0], *(x.long() for x in result[1:])
+        result = None if asserts_numbers else internals.run_on_fakes(op, args, kwargs)
         return Rehearsal(operands, result, has_examples and not stand_ins)
 
     failures = []
@@ -118,30 +108,6 @@ def plausible(shape: Sequence[int], dtype: torch.dtype, device: Any) -> torch.Te
     if len(shape) > 1:
         tensor.diagonal(0, -2, -1).fill_(0.75)
     return tensor
-
-
-def _eager_dtype(op: Any, args: Sequence[Any]) -> torch.dtype:
-    """Of an element-wise op's result."""
-    with internals.without_fakes():
-        empty = [
-            torch.ones([0] * x.ndim, dtype=x.dtype, device="cpu") if torch.is_tensor(x) else x
-            for x in args
-        ]
-        dtype: torch.dtype = op(*empty).dtype
-    return dtype
-
-
-def _with_axes_in_order(op: Any, args: Sequence[Any]) -> Sequence[Any]:
-    """PyTorch 2.11's fakes fail on other orders. Only a real transform's last axis is special."""
-    name = _TRANSFORM_OF_AXES.fullmatch(str(op))
-    if not name or len(args) < 3 or not args[2] or not args[0].ndim:
-        return args
-    x, lengths, axes, *rest = args
-    if lengths is not None and len(lengths) != len(axes):
-        return args
-    free = len(axes) - bool(name[1])
-    order = [*sorted(range(free), key=lambda i: axes[i] % x.ndim), *range(free, len(axes))]
-    return x, lengths and [lengths[i] for i in order], [axes[i] for i in order], *rest
 
 
 def _guess_from_data(op: Any, args: Sequence[Any]) -> Any:

@@ -17,7 +17,7 @@ from argand.torch_internals.containers import (
     tree_unflatten,
 )
 from argand.torch_internals.exported import dim_names, saved_guards, size_ranges, traced_guards
-from argand.torch_internals.fakes import SymbolicSizes, without_fakes
+from argand.torch_internals.fakes import SymbolicSizes, run_on_fakes, without_fakes
 from argand.torch_internals.modes import (
     OpMode,
     TensorWithoutData,
@@ -98,6 +98,7 @@ __all__ = [
     "overrides_ops",
     "read_dim",
     "region",
+    "run_on_fakes",
     "saved_guards",
     "schema",
     "size_ranges",
