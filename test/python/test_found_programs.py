@@ -151,3 +151,18 @@ def test_a_transform_of_axes_in_any_order(name):
         return transform(x, dim=(1, 0, 2)), transform(x, (3, 9, 4), (-1, 0, 1))
 
     check_sizes(fn, lambda n: (real(n, 2, 3),), (8, 3))
+
+
+def test_several_sizes_from_data_beside_known_ones():
+    def fn(x, y, z):
+        rows = x[x[:, 0, 0] > 0]
+        kept = rows[:, x[0, :, 0] > 0][:, :, x[0, 0] > 0]
+        padded = F.pad(rows[:, 0, :2], (0, int(rows.shape[0] * 0.7)))
+        return kept * y, kept.flatten(0, 1).T @ y.flatten(0, 1), padded + z
+
+    def build(n):
+        x = real(n + 1, n + 4, n + 7).abs() + 1
+        x[1], x[:, 2], x[:, :, 3] = -1, -1, -1
+        return x, real(n, n + 3, n + 6), real(n, 2 + int(n * 0.7))
+
+    check_sizes(fn, build, (5, 3, 11))

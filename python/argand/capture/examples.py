@@ -11,6 +11,7 @@ from argand._native import Size
 from argand.capture.arithmetic import symbols_in
 
 _ROOMY = 840  # Most indices are below it, and most factors divide it.
+_MOST_GUESSES = 200
 
 
 @functools.lru_cache(maxsize=4096)
@@ -64,18 +65,28 @@ class Examples:
         yield dict.fromkeys(names, 2) | roomy  # as for an index into a size from other data
         for _, value in known:  # as for pieces that must add up
             yield dict.fromkeys(names, 0) | {names[0]: value}
-        distinct = {str(size): size for size in sizes}.values()
-        for a, b in itertools.permutations(distinct, 2):  # as for `2 * n - 2` beside 42
-            yield from self._equate(a, b, dict.fromkeys(names, _ROOMY))
+        distinct = list({str(size): size for size in sizes}.values())
+        yield from itertools.islice(self._equating(distinct, names), _MOST_GUESSES)
 
-    def _equate(self, a: Size, b: Size, others: dict[str, int]) -> Iterator[dict[str, int]]:
-        """Changes one symbol of `a` so that it equals `b`, if their difference grows with it."""
+    def _equating(self, sizes: Sequence[Size], names: Sequence[str]) -> Iterator[dict[str, int]]:
+        """Values that make two of the sizes equal, as `2 * n - 2` and 42, then more of them."""
+        roomy = dict.fromkeys(names, _ROOMY)
+        guesses = [roomy]
+        for guess in guesses:  # which grow meanwhile
+            for a, b in itertools.permutations(sizes, 2):
+                for name in self.unknowns(a):
+                    value = self._root(a - b, name, guess) if guess[name] == _ROOMY else None
+                    if value is not None and (better := guess | {name: value}) not in guesses:
+                        guesses.append(better)
+                        yield better
 
-        def difference(name: str, value: int) -> int:
-            return self.value(a - b, others | {name: value}) or 0
+    def _root(self, size: Size, name: str, others: dict[str, int]) -> int | None:
+        """The symbol's value that makes the size zero, if the size grows with it."""
 
-        for name in self.unknowns(a):
-            with contextlib.suppress(ZeroDivisionError):
-                value = bisect.bisect_left(range(2**31), 0, key=functools.partial(difference, name))
-                if difference(name, value) == 0:
-                    yield others | {name: value}
+        def at(value: int) -> int:
+            return self.value(size, others | {name: value}) or 0
+
+        with contextlib.suppress(ZeroDivisionError):
+            if at(value := bisect.bisect_left(range(2**31), 0, key=at)) == 0:
+                return value
+        return None
