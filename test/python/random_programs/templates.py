@@ -141,7 +141,7 @@ torch.linalg.multi_dot([$a, $new`A[-1], N`, $new`N, K`])
 F.bilinear($A, $s, $new`N, A[-1], A[-1]`)
 torch.{cov|corrcoef}($A)
 torch.cdist($a, $new`N, A[-1]`, {1|2|3}, "donot_use_mm_for_euclid_dist")
-torch.linalg.{inv_ex|cholesky_ex}($A @ $a.mH + torch.eye($a.shape[-2]))[0]
+torch.linalg.{inv_ex|cholesky_ex}(($A * 1.0) @ ($a * 1.0).mH + torch.eye($a.shape[-2]))[0]
 torch.linalg.tensorsolve($A @ $a.mH + torch.eye($a.shape[-2]), $new`A[0],`)
 torch.linalg.tensorinv($A @ $a.mH + torch.eye($a.shape[-2]), 1)
 torch.vander($A, {3|$n}, $keep)
