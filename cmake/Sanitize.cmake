@@ -10,25 +10,6 @@ add_link_options(${sanitizers})
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-x86_64.so
   OUTPUT_VARIABLE ARGAND_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-# Most of a source file's time goes to reading MLIR's headers, so the libraries share one reading.
-function(argand_share_precompiled_headers)
-  target_precompile_headers(ArgandShape PRIVATE
-    <mlir/Dialect/Arith/IR/Arith.h>
-    <mlir/Dialect/Func/IR/FuncOps.h>
-    <mlir/Dialect/Math/IR/Math.h>
-    <mlir/Dialect/SCF/IR/SCF.h>
-    <mlir/IR/BuiltinOps.h>
-    <mlir/Pass/Pass.h>
-    <mlir/Transforms/DialectConversion.h>)
-  get_property(libraries GLOBAL PROPERTY ARGAND_LIBRARIES)
-  # The builder is compiled with exceptions.
-  list(REMOVE_ITEM libraries ArgandBuilder ArgandShape)
-  foreach(library IN LISTS libraries)
-    target_precompile_headers(${library} REUSE_FROM ArgandShape)
-  endforeach()
-endfunction()
-cmake_language(DEFER CALL argand_share_precompiled_headers)
-
 # Debian's MLIR has no assertions, and two kinds of source must agree with it. A pass's statistics
 # have another layout with them. And a pass may make a type that overflows, and report it later.
 function(argand_drop_assertions)

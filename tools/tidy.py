@@ -8,6 +8,7 @@ import functools
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -26,15 +27,15 @@ class Source:
     inputs: list[Path]  # itself and all that it includes; empty if it was never built
 
 
-def read_inputs(build: Path) -> dict[Path, list[Path]]:
-    """Maps each source file to what the compiler read for it, as Ninja recorded."""
+def read_inputs(build: Path) -> dict[str, list[Path]]:
+    """Maps each object file to what the compiler read for it, as Ninja recorded."""
     log = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True)
     resolve = functools.cache(lambda line: (build / line.strip()).resolve())
     inputs = {}
     for record in log.strip().split("\n\n"):
         title, *lines = record.split("\n")
-        if title.endswith("(VALID)") and lines:
-            inputs[resolve(lines[0])] = [resolve(line) for line in lines]
+        if title.endswith("(VALID)"):
+            inputs[title.partition(": #deps")[0]] = [resolve(line) for line in lines]
     return inputs
 
 
@@ -46,7 +47,9 @@ def find_sources(build: Path) -> list[Source]:
         path = Path(entry["file"]).resolve()
         is_foreign = path.is_relative_to(build) or path.is_relative_to(ROOT / ".venv")
         if path.is_relative_to(ROOT) and not is_foreign:
-            sources[path] = Source(path, entry["command"], inputs.get(path, []))
+            words = shlex.split(entry["command"])
+            output = words[words.index("-o") + 1]
+            sources[path] = Source(path, entry["command"], inputs.get(output, []))
     return list(sources.values())
 
 
