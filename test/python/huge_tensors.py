@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 import argand
@@ -61,6 +62,25 @@ class Case:
         return self.is_right(program(marked(*self.shape, dtype=self.dtype)))
 
 
+def on_rows(fn: Callable[[Tensor], Tensor], width: int) -> Case:
+    """For a function of each row that leaves zeros alone. Eager runs on the marked rows."""
+
+    def is_right(y: Tensor) -> bool:
+        rows = PLACES // width
+        expected = fn((F.one_hot(PLACES % width, width) * VALUES[:, None]).float())
+        is_there = torch.allclose(y[rows], expected, atol=1e-5)
+        y[rows] = 0
+        parts = torch.view_as_real(y) if y.is_complex() else y
+        return is_there and [float(end) for end in parts.aminmax()] == [0, 0]
+
+    return Case(fn, is_right, (COUNT // width, width), torch.float32)
+
+
+def solve_rows(x: Tensor) -> Tensor:
+    matrix = torch.eye(x.shape[1]) * 4 + 0.25
+    return torch.linalg.solve(matrix, x.T).T
+
+
 MATRIX = ROWS, WIDTH
 ROW, COLUMN = PLACES // WIDTH, PLACES % WIDTH
 
@@ -104,4 +124,7 @@ CASES = {
         MATRIX,
         torch.float32,
     ),
+    "transform": on_rows(torch.fft.rfft, 1024),
+    "solve": on_rows(solve_rows, 16),
+    "mask": Case(lambda x: x.nonzero()[:, 0], lambda y: torch.equal(y, PLACES)),
 }
