@@ -105,6 +105,8 @@ class World:
             raise Unstable from error
         value = Value(eager, exact, shadows, precision)
         _settle(value)
+        if not value.is_finite and ".prod(" in step.code:
+            raise Unstable  # Whether a part of the product overflows depends on the factors' order.
         return value
 
     def _run_shadows(self, step, operands, eager):
