@@ -130,6 +130,9 @@ class Filling:
                 )
             case "f":
                 return choose(INEXACT)
+            case "f64":  # The bound on a step's error allows for no coarser tensor within it.
+                is_double = self.dtype in (torch.float64, torch.complex128)
+                return ", dtype=torch.float64" if is_double else ""
             case "keep":
                 return choose((True, False))
         raise KeyError(hole)

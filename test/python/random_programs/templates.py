@@ -13,6 +13,7 @@
 | $n $k, $p $q, $i $j  | ints, often from sizes: from 0, from 1, and of either sign         |
 | $r, $z               | a real number; any number                                          |
 | $t, $f, $keep        | a dtype that $a converts to; a floating-point or complex one; bool |
+| $f64                 | `, dtype=torch.float64` if $a has that precision, or nothing       |
 | $new`shape`          | a tensor with $a's dtype                                           |
 | $index`shape; bound` | indices. Those of $distinct`bound` have one axis, and no repeats.  |
 
@@ -152,16 +153,16 @@ TRANSFORMS = """
 torch.fft.{fft|ifft|rfft|irfft|hfft|ihfft}($a, {None|$p}, $d, {None|"ortho"|"forward"})
 torch.fft.{fft2|ifft2|rfft2|irfft2|hfft2|ihfft2}($a, {None|($p, $q)}, ($d, $e))
 torch.fft.{fftn|ifftn|rfftn|irfftn}($a, dim=$axes, norm={None|"ortho"})
-$a.stft($p, $q, window=torch.hann_window($p), pad_mode={"reflect"|"constant"}, return_complex=True)
-torch.stft($a, $p, $q, window=torch.hamming_window($p), center=False, return_complex=True)
-torch.istft($a, 2 * $a.shape[-2] - 1, 1, window=torch.hamming_window(2 * $a.shape[-2] - 1))
+$a.stft($p, $q, $p, torch.hann_window($p$f64), pad_mode={"reflect"|"constant"}, return_complex=True)
+torch.stft($a, $p, $q, window=torch.hamming_window($p$f64), center=False, return_complex=True)
+torch.istft($a, 2 * $a.shape[-2] - 1, 1, window=torch.hamming_window(2 * $a.shape[-2] - 1$f64))
 """
 
 CONSTRUCTORS = """
 torch.arange({$n|$i, $i + $n|$n, 0, -2|0, $n, $p})
 torch.arange($n, dtype=torch.float32) * $r
 $a * torch.arange($a.shape[-1])
-$a * torch.exp(1j * $r * torch.arange($a.shape[-1]))
+$a * torch.exp(1j * $r * torch.arange($a.shape[-1]$f64))
 torch.{linspace($r, 2, $n)|logspace(0, 1, $n)|linspace(0, 1j, $n)}
 torch.{hann_window|hamming_window|blackman_window|bartlett_window|kaiser_window}($n, $keep)
 torch.fft.{fftfreq|rfftfreq}($p)
