@@ -4,6 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from argand import Error
 from harness import check, check_refused, check_sizes, compile, randn, real
 
 pytestmark = pytest.mark.numeric
@@ -166,3 +167,37 @@ def test_several_sizes_from_data_beside_known_ones():
         return x, real(n, n + 3, n + 6), real(n, 2 + int(n * 0.7))
 
     check_sizes(fn, build, (5, 3, 11))
+
+
+CASTS = {
+    "addmv": lambda x, c: torch.addmv(x, x[:, None] * x, x, beta=c, alpha=c),
+    "addcmul": lambda x, c: torch.addcmul(x, x, x, value=c),
+    "full_like": lambda x, c: torch.full_like(x, c),
+    "masked_fill": lambda x, c: x.masked_fill(x > 1, c),
+    "scatter": lambda x, c: x.scatter(0, torch.tensor([1]), c),
+    "assignment": lambda x, c: (y := x.clone(), y.__setitem__(0, c))[0],
+}
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, torch.float32])
+def test_a_real_tensor_takes_a_complex_number_with_no_imaginary_part(dtype):
+    def fn(x):
+        return [cast(x, 2.5 + 0j) for cast in CASTS.values()]
+
+    check_sizes(fn, lambda n: (torch.arange(n, dtype=dtype),), (3, 6))
+
+
+@pytest.mark.parametrize("name", CASTS)
+def test_a_real_tensor_drops_no_imaginary_part(name):
+    x = real(3)
+    with pytest.raises(RuntimeError, match="without overflow"):
+        CASTS[name](x, 2 + 1j)
+    with pytest.raises(Error, match=r"imaginary part, which torch\.float32 cannot hold"):
+        compile(lambda x: CASTS[name](x, 2 + 1j), (x,))
+
+
+def test_each_call_checks_the_imaginary_part_of_a_number_for_a_real_tensor():
+    fn, x = CASTS["masked_fill"], real(5)
+    program = compile(fn, (x, 2 + 0j), "auto")
+    check(program, fn, (x, -3 + 0j))
+    check_refused(program, (x, 2 + 1j))

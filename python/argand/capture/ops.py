@@ -22,6 +22,7 @@ from argand.capture.functional import functional_form, keyword_names, out_names
 from argand.capture.numbers import Complex, Numbers, node_of
 from argand.capture.rehearsal import Rehearsal
 from argand.capture.repeats import Repeats
+from argand.capture.scalars import with_cast_numbers
 from argand.capture.steps import Steps
 from argand.capture.tokens import Tokens
 from argand.errors import Error, ShapeError, UnsupportedError
@@ -185,7 +186,7 @@ class OpTracer(internals.OpMode):
         if op in _LIFTS:
             op = _ops.lift_fresh_copy.default  # `torch.tensor` is new at each call.
             self.view_of(args[0], is_literal=True)
-        arguments = self.tokens.redeem((tuple(args), dict(kwargs)))
+        arguments = with_cast_numbers(op, *self.tokens.redeem((tuple(args), dict(kwargs))))
         leaves, structure = internals.flatten_arguments(arguments)
         rehearsal = self._rehearse(op, leaves, structure)
         examples, result = rehearsal.operands, rehearsal.result
