@@ -260,7 +260,7 @@ _METHODS: dict[str, Rule] = {
     "index_select": _index_select,
     **_WRITES,
 }
-# For these, PyTorch has a batch of single numbers to itself.
+# These leave a batch of single numbers to PyTorch.
 _ON_AXES: dict[Any, Rule] = {
     **{
         getattr(owner, name): _METHODS[name] for name in _METHODS for owner in (torch, torch.Tensor)
