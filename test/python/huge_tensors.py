@@ -78,7 +78,8 @@ def on_rows(fn: Callable[[Tensor], Tensor], width: int) -> Case:
 
 def solve_rows(x: Tensor) -> Tensor:
     matrix = torch.eye(x.shape[1]) * 4 + 0.25
-    return torch.linalg.solve(matrix, x.T).T
+    columns: Tensor = torch.linalg.solve(matrix, x.T)
+    return columns.T
 
 
 MATRIX = ROWS, WIDTH
